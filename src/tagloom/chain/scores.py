@@ -1,0 +1,124 @@
+"""From rows and weights to the scores of labels and of label pairs. All are logarithms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagloom.chain.model import DENSE, Chain, Runs, run_of, width_of
+from tagloom.core.arrays import Array, aligned_zeros
+from tagloom.core.rows import Corpus, LabelSets, Rows
+from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.simd import load, splat, store
+
+
+class Lattice(NamedTuple):
+    """Room to decode one sequence. Each thread needs its own."""
+
+    states: Array  # positions × width
+    edges: Array  # labels × width, for one position at a time
+    forward: Array  # positions × width
+
+    @classmethod
+    def sized(cls, chain: Chain, length: int) -> "Lattice":
+        rows = (length, chain.n_labels, length)
+        return cls(*(aligned_zeros(count * chain.width, chain.weights.dtype) for count in rows))
+
+
+@inline
+def span_of(corpus: Corpus, sequence: int) -> tuple[int, int]:
+    """A sequence's first position and its length."""
+    return corpus.bounds[sequence], corpus.bounds[sequence + 1] - corpus.bounds[sequence]
+
+
+@inline
+def row_of(rows: Rows, position: int) -> range:
+    """The indices of a position's attributes. Unsigned, to spare the test for wraparound."""
+    if len(rows.offsets) == 0:
+        return range(np.uint64(0), np.uint64(0))
+    return range(np.uint64(rows.offsets[position]), np.uint64(rows.offsets[position + 1]))
+
+
+@inline
+def value_of(rows: Rows, k: int) -> float:
+    return rows.values[k] if len(rows.values) else np.float32(1)
+
+
+@inline
+def _weigh_row(
+    chain: Chain, runs: Runs, rows: Rows, position: int, n_slots: int, out: Array, at: int
+) -> None:
+    # out[slot] = Σ_k value_k · w[attribute_k, slot]
+    weights, lanes = chain.weights, chain.lanes
+    for block in range(0, n_slots, len(lanes)):
+        scores = splat(0, weights, lanes)
+        for k in row_of(rows, position):
+            start, count = run_of(runs, rows.attributes[k], n_slots)
+            if count == DENSE:
+                scores += load(weights, start + block, lanes) * value_of(rows, k)
+        store(out, at + block, scores)
+    if len(runs.entries):
+        for k in row_of(rows, position):
+            start, count = run_of(runs, rows.attributes[k], n_slots)
+            for entry in range(np.uint64(start), np.uint64(start + max(count, 0))):
+                weight = weights[np.uint64(runs.entries[entry, 1])]
+                out[np.uint64(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
+
+
+@subroutine
+def score_states(chain: Chain, rows: Rows, first: int, length: int, states: Array) -> None:
+    """Fill `states`. The start state and what is barred at either end are folded in."""
+    width, lanes = width_of(chain), chain.lanes
+    for t in range(length):
+        _weigh_row(chain, chain.states, rows, first + t, width, states, t * width)
+    start, last = chain.n_labels * width, (length - 1) * width
+    for y in range(0, width, len(lanes)):
+        entering = load(chain.weights, start + y, lanes) + load(chain.barred, start + y, lanes)
+        store(states, y, load(states, y, lanes) + entering)
+        leaving = load(chain.barred, start + width + y, lanes)
+        store(states, last + y, load(states, last + y, lanes) + leaving)
+
+
+@subroutine
+def score_edges(chain: Chain, rows: Rows, position: int, edges: Array) -> None:
+    """Fill `edges` with the score of each step into `position`."""
+    n_slots, lanes = chain.n_labels * width_of(chain), chain.lanes
+    _weigh_row(chain, chain.edges, rows, position, n_slots, edges, 0)
+    for slot in range(0, n_slots, len(lanes)):
+        plain = load(chain.weights, slot, lanes) + load(chain.barred, slot, lanes)
+        store(edges, slot, load(edges, slot, lanes) + plain)
+
+
+@inline
+def edges_vary(corpus: Corpus) -> bool:
+    """Whether edge scores must be made again at each position."""
+    return len(corpus.edges.offsets) > 0
+
+
+@subroutine
+def restrict(chain: Chain, allowed: LabelSets, first: int, length: int, states: Array) -> None:
+    """Give minus infinity to each label that `allowed` leaves out."""
+    if len(allowed.codes) == 0:
+        return
+    for t in range(length):
+        code = allowed.codes[first + t]
+        for y in range(chain.n_labels):
+            if not (y == code if code >= 0 else allowed.members[~code, y]):
+                states[t * width_of(chain) + y] = -np.inf
+
+
+def typical_gap(chain: Chain, corpus: Corpus) -> float:
+    """The mean distance from a position's best label to its worst: the scale of the model."""
+    gaps = _summed_gaps(chain, corpus, Lattice.sized(chain, 1).states)
+    return gaps / max(1, int(corpus.bounds[-1]))
+
+
+@kernel
+def _summed_gaps(chain: Chain, corpus: Corpus, scores: Array) -> float:
+    gaps = 0.0
+    for position in range(corpus.bounds[-1]):
+        _weigh_row(chain, chain.states, corpus.states, position, width_of(chain), scores, 0)
+        low = high = scores[0]
+        for y in range(chain.n_labels):
+            low, high = min(low, scores[y]), max(high, scores[y])
+        gaps += high - low
+    return gaps

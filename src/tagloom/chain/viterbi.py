@@ -1,0 +1,114 @@
+"""The best path through a lattice, for any number of labels."""
+
+import numpy as np
+
+from tagloom.chain.model import Chain, width_of
+from tagloom.chain.scores import (
+    Lattice,
+    edges_vary,
+    restrict,
+    score_edges,
+    score_states,
+    span_of,
+)
+from tagloom.core.arrays import Array
+from tagloom.core.rows import Corpus, LabelSets
+from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.simd import load, maximum, splat, store
+
+NO_PATH = -1
+
+# Scores are brought back to zero this often, or float32 would run out of digits.
+RECENTRE_EVERY = 256
+
+
+def best_paths(chain: Chain, corpus: Corpus, allowed: LabelSets | None = None) -> Array:
+    """The label of every position. A sequence with no permitted path is all `NO_PATH`."""
+    labels = np.empty(corpus.bounds[-1], np.int32)
+    lattice = Lattice.sized(chain, corpus.longest)
+    _decode(chain, corpus, allowed or LabelSets.anything(), lattice, labels)
+    return labels
+
+
+@kernel
+def _decode(
+    chain: Chain, corpus: Corpus, allowed: LabelSets, lattice: Lattice, labels: Array
+) -> None:
+    for sequence in range(len(corpus.bounds) - 1):
+        first, length = span_of(corpus, sequence)
+        if length:
+            score_states(chain, corpus.states, first, length, lattice.states)
+            restrict(chain, allowed, first, length, lattice.states)
+            if not viterbi(chain, corpus, first, length, lattice, labels[first:]):
+                for t in range(length):
+                    labels[first + t] = NO_PATH
+
+
+@subroutine
+def viterbi(
+    chain: Chain, corpus: Corpus, first: int, length: int, lattice: Lattice, path: Array
+) -> bool:
+    """Write the best path under `lattice.states`; False if all are barred.
+
+    Ties go to the lowest label. Each row of `lattice.forward` is left true up to a constant.
+    """
+    width, lanes = width_of(chain), chain.lanes
+    states, edges, forward = lattice
+    for y in range(0, width, len(lanes)):
+        store(forward, y, load(states, y, lanes))
+
+    # forward[t, y] = states[t, y] + max_p (forward[t − 1, p] + edges[p, y])
+    for t in range(1, length):
+        if t == 1 or edges_vary(corpus):
+            score_edges(chain, corpus.edges, first + t, edges)
+        before, here = (t - 1) * width, t * width
+        if t % RECENTRE_EVERY == 0:
+            _recentre(forward, before, chain.n_labels)
+        for y in range(0, width, len(lanes)):
+            best = splat(-np.inf, forward, lanes)
+            for p in range(chain.n_labels):
+                best = maximum(
+                    best, load(edges, p * width + y, lanes) + forward[np.uint64(before + p)]
+                )
+            store(forward, here + y, best + load(states, here + y, lanes))
+
+    last = (length - 1) * width
+    label = best_label(forward, last, chain.n_labels)
+    path[length - 1] = label
+    # Finding each step again on the way back is cheaper than storing pointers for all labels.
+    for t in range(length - 1, 0, -1):
+        if edges_vary(corpus):
+            score_edges(chain, corpus.edges, first + t, edges)
+        label = best_previous(chain, lattice, t, label)
+        path[t - 1] = label
+    return forward[last + path[length - 1]] > -np.inf
+
+
+@inline
+def best_label(scores: Array, at: int, n_labels: int) -> int:
+    best, winner = scores[at], 0
+    for y in range(1, n_labels):
+        if scores[at + y] > best:
+            best, winner = scores[at + y], y
+    return winner
+
+
+@inline
+def best_previous(chain: Chain, lattice: Lattice, t: int, label: int) -> int:
+    """The label at t − 1 on the best path to `label` at t. `lattice.edges` must be those of t."""
+    width = width_of(chain)
+    best, winner = np.float32(-np.inf), 0
+    for p in range(chain.n_labels):
+        score = lattice.forward[np.uint64((t - 1) * width + p)]
+        score += lattice.edges[np.uint64(p * width + label)]
+        winner = p if score > best else winner
+        best = score if score > best else best
+    return winner
+
+
+@inline
+def _recentre(scores: Array, at: int, n_labels: int) -> None:
+    top = scores[at + best_label(scores, at, n_labels)]
+    if top > -np.inf:
+        for y in range(n_labels):
+            scores[at + y] -= top

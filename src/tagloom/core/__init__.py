@@ -1,0 +1,1 @@
+"""Errors, limits and the plain data types that pass between packages."""

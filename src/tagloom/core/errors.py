@@ -1,0 +1,21 @@
+"""The errors that a user's input can cause."""
+
+
+class TagloomError(ValueError):
+    """Bad input: the message names where it is and what is wrong with it."""
+
+
+class NotFittedError(TagloomError, AttributeError):
+    """An estimator was used before it was trained or loaded."""
+
+
+def require(condition: object, problem: str) -> None:
+    """Raise `TagloomError(problem)` unless `condition` holds."""
+    if not condition:
+        raise TagloomError(problem)
+
+
+def excerpt(value: object, length: int = 60) -> str:
+    """A short `repr` for a message. Control characters come out escaped."""
+    shown = repr(value)
+    return shown if len(shown) <= length else shown[: length - 1] + "…"

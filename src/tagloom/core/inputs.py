@@ -1,0 +1,13 @@
+"""Checks on the Python objects that users pass in."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from tagloom.core.errors import TagloomError, excerpt
+
+
+def items_of(value: Any, where: str, expected: str) -> Iterator[Any]:
+    """An iterator over a collection. A string is refused: it would come apart into characters."""
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        raise TagloomError(f"{where}: expected {expected}, not {excerpt(value)}")
+    return iter(value)

@@ -1,0 +1,82 @@
+"""Word lists as evidence: how long are the known words that begin at, end at or span a character?
+
+There are three tiers of words, each with features of its own: those of the training set, those
+of an outside list, and the common ones of that list.
+"""
+
+import numpy as np
+
+from tagloom.core.arrays import Array
+from tagloom.core.limits import LONGEST_LEXICON_MATCH
+from tagloom.features.trie import TrieView, Walks, begin_walks, extend_walks
+from tagloom.native.jit import inline
+
+# Marks in the lexicon's trie. A hint counts in every tier.
+TRAINED, LISTED, COMMON, HINT = 1, 2, 4, 8
+TIERS = (TRAINED, LISTED, COMMON)
+COMMON_COUNT = 30
+
+# While training, the high four bits of a mark name the one part of the corpus that has the word.
+# That part must not see it, or the model would never meet an unknown word and learn to trust the
+# lexicon blindly.
+N_PARTS = 10
+EVERY_PART = 0
+_PART_SHIFT = 4
+
+# A position's reach has nine bits for each tier: three lengths, each capped at seven.
+TIER_BITS = 9
+_BEGINS, _ENDS, _SPANS = 0, 3, 6
+_IN_EVERY_FIELD = 0o111_111_111
+
+
+def _tier_fields() -> Array:
+    """At `part * 256 + marks`: the bits of the `_BEGINS` fields that such a word sets."""
+    part, marks = np.divmod(np.arange((N_PARTS + 1) * 256), 256)
+    marks[(part != EVERY_PART) & (marks >> _PART_SHIFT == part)] &= ~TRAINED
+    fields = [(marks & (tier | HINT) != 0) * (7 << TIER_BITS * i) for i, tier in enumerate(TIERS)]
+    return np.sum(fields, axis=0).astype(np.int32)
+
+
+_TIER_FIELDS = _tier_fields()
+
+
+def mark_jackknifed(marks: Array, nodes: Array, parts: Array) -> None:
+    """Mark words as trained, given the part (from 1) in which each occurrence lies."""
+    new = marks[nodes] & TRAINED == 0
+    nodes, parts = nodes[new], parts[new]
+    only_part = np.zeros(len(marks), np.uint8)
+    only_part[nodes] = parts
+    only_part[nodes[only_part[nodes] != parts]] = EVERY_PART
+    marks[nodes] |= TRAINED
+    marks |= only_part << _PART_SHIFT
+
+
+def forget_parts(marks: Array) -> None:
+    marks &= (1 << _PART_SHIFT) - 1
+
+
+@inline
+def measure_reach(lexicon: TrieView, part: int, folded: Array, walks: Walks, reach: Array) -> None:
+    """Fill `reach` for each position of `folded`. Longer words come later, and so prevail."""
+    for t in range(np.uint64(len(folded))):
+        reach[t] = 0
+    count = len(folded)
+    begin_walks(folded, count, walks)
+    length = 2
+    while count and length <= LONGEST_LEXICON_MATCH:
+        count = extend_walks(lexicon, folded, length, count, walks)
+        lengths = min(length, 7) * _IN_EVERY_FIELD
+        for walk in range(np.uint64(count)):
+            start = walks.starts[walk]
+            marks = lexicon.marks[np.uint32(walks.nodes[walk])]
+            fields = _TIER_FIELDS[np.uint64(part * 256 + marks)]
+            _overwrite(reach, start, fields << _BEGINS, lengths)
+            _overwrite(reach, start + length - 1, fields << _ENDS, lengths)
+            for t in range(start + 1, start + length - 1):
+                _overwrite(reach, t, fields << _SPANS, lengths)
+        length += 1
+
+
+@inline
+def _overwrite(reach: Array, t: int, fields: int, lengths: int) -> None:
+    reach[np.uint64(t)] = reach[np.uint64(t)] & ~fields | lengths & fields

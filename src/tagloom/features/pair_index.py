@@ -1,0 +1,120 @@
+"""A hash table that numbers pairs of integers 1, 2, 3 … in the order they arrive.
+
+It holds character n-grams and the edges of tries. A bucket is one cache line of 16 int32:
+five first halves, five second halves, their five numbers, and a flag that says the bucket has
+overflowed into the next. A look-up compares all five at once, with no unpredictable branch.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagloom.core.arrays import Array, aligned_zeros
+from tagloom.core.errors import require
+from tagloom.native import simd
+from tagloom.native.jit import inline, kernel
+
+ABSENT = 0
+
+_BUCKET, _SLOTS = 16, 5
+_SECONDS, _NUMBERS, _FLAG = 5, 10, 15
+_OVERFLOWED = -1
+_EIGHT = simd.lanes(8)
+
+
+class PairIndex(NamedTuple):
+    buckets: Array
+    pairs: Array  # int32, (capacity + 1, 2); row n is the pair numbered n
+    count: Array  # int64, one item, so that kernels can raise it
+
+    @classmethod
+    def of(cls, pairs: Array | None = None, capacity: int = 0) -> "PairIndex":
+        """An index of distinct `pairs`, numbered in order, with room for `capacity` or more."""
+        pairs = np.empty((0, 2), np.int32) if pairs is None else np.ascontiguousarray(pairs)
+        capacity = max(capacity, len(pairs) + len(pairs) // 8, 64)
+        # Two pairs to a bucket at most: then under one bucket in fifty overflows.
+        index = cls(
+            aligned_zeros((capacity // 2 + 1) * _BUCKET, np.int32),
+            np.zeros((capacity + 1, 2), np.int32),
+            np.zeros(1, np.int64),
+        )
+        if len(pairs):
+            index.pairs[1 : len(pairs) + 1] = pairs
+            _fill(index, len(pairs))
+            require(index.size == len(pairs), "a table lists one key twice")
+        return index
+
+    @property
+    def size(self) -> int:
+        return int(self.count[0])
+
+    @property
+    def capacity(self) -> int:
+        return len(self.pairs) - 1
+
+    def listed(self) -> Array:
+        return self.pairs[1 : self.size + 1]
+
+    def with_room(self, extra: int) -> "PairIndex":
+        """This index if `extra` more pairs fit, or else a larger copy. `number` needs the room."""
+        if self.size + extra <= self.capacity:
+            return self
+        return PairIndex.of(self.listed(), max(self.size + extra, self.capacity * 3 // 2))
+
+
+@inline
+def _home(buckets: Array, first: int, second: int) -> int:
+    key = (np.uint64(np.uint32(first)) << np.uint64(32)) | np.uint64(np.uint32(second))
+    mixed = key * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    n_buckets = np.uint64(len(buckets) >> 4)
+    return np.int64(((mixed >> np.uint64(32)) * n_buckets) >> np.uint64(32)) * _BUCKET
+
+
+@inline
+def _following(buckets: Array, at: int) -> int:
+    return at + _BUCKET if at + _BUCKET < len(buckets) else 0
+
+
+@inline
+def find(buckets: Array, first: int, second: int) -> int:
+    """The number of a pair, or `ABSENT`."""
+    at = _home(buckets, first, second)
+    while True:
+        hits = simd.equal_bits(simd.load(buckets, at, _EIGHT), first)
+        hits &= simd.equal_bits(simd.load(buckets, at + _SECONDS, _EIGHT), second)
+        # With no hit this reads the flag, which is ABSENT unless the search must go on.
+        found = buckets[np.uint64(at + _NUMBERS + simd.lowest_bit(hits | 1 << _SLOTS))]
+        if found != _OVERFLOWED:
+            return np.int64(found)
+        at = _following(buckets, at)
+
+
+@inline
+def number(index: PairIndex, first: int, second: int) -> int:
+    """The number of a pair, which is added if it is new."""
+    buckets = index.buckets
+    found = find(buckets, first, second)
+    if found != ABSENT:
+        return found
+    at = _home(buckets, first, second)
+    while buckets[at + _NUMBERS + _SLOTS - 1] != ABSENT:
+        buckets[at + _FLAG] = _OVERFLOWED
+        at = _following(buckets, at)
+    free = simd.equal_bits(simd.load(buckets, at + _BUCKET - 8, _EIGHT), ABSENT)
+    at += simd.lowest_bit(free >> (_NUMBERS - 8))
+    found = index.count[0] + 1
+    index.count[0] = found
+    index.pairs[found, 0], index.pairs[found, 1] = first, second
+    buckets[at], buckets[at + _SECONDS], buckets[at + _NUMBERS] = first, second, found
+    return found
+
+
+@kernel
+def _fill(index: PairIndex, n_pairs: int) -> None:
+    for row in range(1, n_pairs + 1):
+        ahead = row + 16 if row + 16 <= n_pairs else row
+        simd.prefetch(
+            index.buckets, _home(index.buckets, index.pairs[ahead, 0], index.pairs[ahead, 1])
+        )
+        number(index, index.pairs[row, 0], index.pairs[row, 1])

@@ -1,0 +1,112 @@
+"""Joints that text itself settles: grapheme clusters, whitespace, whole words and numbers."""
+
+import numpy as np
+
+from tagloom.chain.bmes import CUT, FREE, GLUE
+from tagloom.core.arrays import Array
+from tagloom.features.unicode import (
+    CLASS_BITS,
+    CONTINUES,
+    DIGIT,
+    GRAPHEME_KINDS,
+    LETTER,
+    NOTABLE,
+    SPACE,
+    Unicode,
+    unicode,
+)
+from tagloom.native.jit import inline, kernel, subroutine
+
+# Kinds of run that stay whole, as bits. PERCENTS ties a per cent sign to its number.
+LETTERS, NUMBERS, PERCENTS = 1, 2, 4
+RUN_KINDS = (LETTERS, NUMBERS, PERCENTS)
+ALL_RUNS = sum(RUN_KINDS)
+
+_FEWEST_CUT_RUNS = 3
+_COMMA, _POINTS, _PERCENT_SIGNS = ord(","), tuple(map(ord, ".．")), tuple(map(ord, "%％‰"))
+
+
+def runs_kept_whole(codes: Array, bounds: Array, ends: Array) -> int:
+    """The kinds of run that a corpus keeps whole: all but those of which it cuts over a third."""
+    joints = np.empty((2, len(codes)), np.uint8)
+    _mark_texts(unicode(), 0, codes, bounds, joints[0])
+    kept = 0
+    for kind in RUN_KINDS:
+        _mark_texts(unicode(), kind, codes, bounds, joints[1])
+        inside = np.flatnonzero(joints[0] != joints[1])
+        run = np.cumsum(np.diff(inside, prepend=-1) > 1)
+        n_cut = len(np.unique(run[ends[inside - 1]]))
+        if n_cut < _FEWEST_CUT_RUNS or 3 * n_cut <= run[-1]:
+            kept |= kind
+    return kept
+
+
+@kernel
+def _mark_texts(tables: Unicode, whole: int, codes: Array, bounds: Array, joints: Array) -> None:
+    for text in range(len(bounds) - 1):
+        first, last = bounds[text], bounds[text + 1]
+        mark_joints(tables, whole, codes[first:last], joints[first:last])
+
+
+@subroutine
+def mark_joints(tables: Unicode, whole: int, codes: Array, joints: Array) -> bool:
+    """Set the joint before each character. True if there is a letter or digit, as links have."""
+    state = base = every = 0  # `base` is the properties of the last cluster's first character
+    for t in range(len(codes)):
+        properties = np.int64(tables.properties[np.uint32(codes[np.uint64(t)])])
+        joints[np.uint64(t)] = FREE
+        if not (properties | base) & NOTABLE and state == 0:
+            continue
+        kind = properties >> CLASS_BITS & GRAPHEME_KINDS - 1
+        step = np.int64(tables.grapheme_steps[state * GRAPHEME_KINDS + kind])
+        state = step & ~CONTINUES
+        every |= properties
+        if t and step & CONTINUES:
+            joints[t] = GLUE
+            continue
+        if (properties | base) & SPACE:
+            joints[t] = CUT
+        elif t and whole & _run_across(tables, codes, t, base, properties):
+            joints[t] = GLUE
+        base = properties
+    return every & (LETTER | DIGIT) != 0
+
+
+@inline
+def _run_across(tables: Unicode, codes: Array, t: int, before: int, after: int) -> int:
+    """The kind of run that goes on from t − 1 to t, or 0."""
+    if before & after & LETTER:
+        return LETTERS
+    if before & DIGIT:
+        if after & DIGIT or _inside_number(tables, codes, t):
+            return NUMBERS
+        for sign in _PERCENT_SIGNS:
+            if codes[t] == sign:
+                return PERCENTS
+    elif after & DIGIT and _inside_number(tables, codes, t - 1):
+        return NUMBERS
+    return 0
+
+
+@inline
+def _inside_number(tables: Unicode, codes: Array, t: int) -> bool:
+    """Whether the character at t is a decimal point, or a comma before a group of three."""
+    is_point = codes[t] == _POINTS[0] or codes[t] == _POINTS[1]
+    if not (is_point or codes[t] == _COMMA) or t == 0:
+        return False
+    digits = 0
+    while digits < 4 and t + digits + 1 < len(codes):
+        if not tables.properties[codes[t + digits + 1]] & DIGIT:
+            break
+        digits += 1
+    return tables.properties[codes[t - 1]] & DIGIT != 0 and (
+        digits > 0 if is_point else digits == 3
+    )
+
+
+@inline
+def bind(joints: Array, start: int, end: int, inside: int) -> None:
+    """Make `start:end` one token, as far as glued joints let it be."""
+    for t in range(start, min(end + 1, len(joints))):
+        if joints[t] != GLUE:
+            joints[t] = inside if start < t < end else CUT

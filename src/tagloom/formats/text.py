@@ -1,0 +1,98 @@
+"""The one way in which text files are opened, and faults in them reported."""
+
+import codecs
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tagloom.core.errors import TagloomError, excerpt, require
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+STANDARD_INPUT = "-"
+
+_BLOCK_BYTES = 1 << 18
+
+# Bad bytes decode to a lone surrogate, which good bytes never give, so their line can be named.
+_UNDECODABLE = "\udcff"
+codecs.register_error("tagloom.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+def fault(path: PathLike, line: int, problem: str) -> TagloomError:
+    name = "standard input" if path == STANDARD_INPUT else path
+    return TagloomError(f"{name}, line {line}: {problem}")
+
+
+def path_of(path: PathLike) -> Path:
+    require(isinstance(path, str | os.PathLike), f"expected a path, not {excerpt(path)}")
+    return Path(path)
+
+
+@contextlib.contextmanager
+def reporting_os_errors(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TagloomError(f"{path}: {error.strerror or error}") from error
+
+
+def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """Whole lines, as many at a time as have arrived, each ending in one `\\n`. No BOM is kept."""
+    line = 1
+    for block in _whole_lines(_decoded(path, encoding)):
+        if line == 1:
+            block = block.removeprefix("\ufeff")
+        if (bad := block.find(_UNDECODABLE)) >= 0:
+            if good := block[: block.rfind("\n", 0, bad) + 1]:
+                yield good
+            problem = f"this is not {encoding} text; name its encoding, as in --encoding gb18030"
+            raise fault(path, line + good.count("\n"), problem)
+        yield block
+        line += block.count("\n")
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Each line's number, from 1, and its text. For data files, in which NUL has no place."""
+    lines = (line for block in read_blocks(path, encoding) for line in block[:-1].split("\n"))
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise fault(path, number, "NUL character; if this is UTF-16, use --encoding utf-16-le")
+        yield number, line.removeprefix("\ufeff")  # Files joined with `cat` keep their BOMs.
+
+
+def _decoded(path: PathLike, encoding: str) -> Iterator[str]:
+    try:
+        "".encode(encoding)
+    except (LookupError, UnicodeError):
+        raise TagloomError(f"unknown text encoding {excerpt(encoding)}") from None
+    decoder = codecs.getincrementaldecoder(encoding)("tagloom.mark")
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    with reporting_os_errors(path), _open_bytes(path) as file:
+        try:
+            while data := file.read1(_BLOCK_BYTES):
+                yield newlines.decode(data)
+            yield newlines.decode(b"", final=True)
+        except UnicodeError as error:  # UTF-16 without a BOM does not go to the error handler.
+            raise fault(path, 1, f"this is not {encoding} text: {error}") from None
+
+
+def _open_bytes(path: PathLike) -> Any:
+    if path == STANDARD_INPUT:
+        return contextlib.nullcontext(sys.stdin.buffer)
+    return path_of(path).open("rb")
+
+
+def _whole_lines(pieces: Iterator[str]) -> Iterator[str]:
+    unfinished: list[str] = []
+    for piece in pieces:
+        finished, newline, rest = piece.rpartition("\n")
+        if newline:
+            yield "".join([*unfinished, finished, newline])
+            unfinished.clear()
+        unfinished.append(rest)
+    if last := "".join(unfinished):
+        yield last + "\n"

@@ -1,0 +1,1 @@
+"""Trainers: from integer rows and gold labels to weights."""

@@ -1,0 +1,217 @@
+"""The structured perceptron and its relatives: decode a sequence, then step along Δ.
+
+With d wrong labels in the answer and m = score(answer) − score(target) = −w·Δ:
+
+    perceptron, averaged   w += Δ                           loss m
+    margin                 the same, but a wrong label      loss m + margin·d
+                           gains `margin` while decoding
+    pa                     w += min(c, loss / ‖Δ‖²)·Δ       loss m + √d
+    arow                   w += loss·sΔ / (γ + Σ sΔ²)       loss m + d
+                           1/s += Δ²/γ
+
+`averaged`, `margin` and `pa` give the mean of w over all steps.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tagloom.chain.model import Chain, width_of
+from tagloom.chain.scores import Lattice, restrict, score_states, span_of, typical_gap
+from tagloom.chain.viterbi import viterbi
+from tagloom.core.arrays import Array, batches, offsets_of
+from tagloom.core.rows import Examples
+from tagloom.learn.difference import Difference, collect_difference, merge_terms
+from tagloom.learn.problem import Pass, Problem, Settings
+from tagloom.native.jit import inline, kernel
+
+_UNIT_STEP, _PASSIVE_AGGRESSIVE, _AROW = range(3)
+
+_MOST_CORRECTION_PASSES = 50
+_LEAD = 0.25  # of a correction, as a share of the usual gap between labels
+
+
+class _Rule(NamedTuple):
+    step: int
+    averaged: bool = False
+    lure: float = 0.0  # what a wrong label gains while decoding
+    lead: float = 1.0  # by how much a passive-aggressive step puts the target ahead
+    c: float = 1.0
+    gamma: float = 1.0
+
+
+class _Memory(NamedTuple):
+    learnable: Array
+    lagged: Array  # Σ (steps before an update) · update, so that mean(w) = w − lagged / steps
+    variances: Array
+    zeros: Array
+    target: Array
+    answer: Array
+    delta: Difference
+    lattice: Lattice
+
+
+class _Learner:
+    def __init__(self, problem: Problem, rule: _Rule) -> None:
+        chain, corpus = problem.chain, problem.examples.corpus
+        size = len(chain.weights)
+        self._problem = problem
+        self._rule = rule
+        self._steps = 0
+        self._memory = _Memory(
+            learnable=problem.learnable,
+            lagged=np.zeros(size if rule.averaged else 0),
+            variances=np.ones(size if rule.step == _AROW else 0),
+            zeros=np.zeros(0 if rule.step == _UNIT_STEP else size),
+            target=np.empty(corpus.longest, np.int32),
+            answer=np.empty(corpus.longest, np.int32),
+            delta=Difference.sized(corpus),
+            lattice=Lattice.sized(chain, corpus.longest),
+        )
+
+    def run(self, order: Array) -> tuple[float, int]:
+        """Learn from the sequences in `order`. Returns the loss and the number of updates."""
+        chain, examples, _ = self._problem
+        offsets = offsets_of(np.diff(examples.corpus.bounds)[order])
+        loss, updates = 0.0, 0
+        for start, stop in batches(offsets, self._problem.positions_per_call):
+            done = _learn(chain, examples, order[start:stop], self._steps, self._rule, self._memory)
+            loss, updates = loss + done[0], updates + done[1]
+            self._steps += stop - start
+        return loss, updates
+
+    def weights(self) -> Array:
+        weights = self._problem.chain.weights
+        return weights - self._memory.lagged / self._steps if self._rule.averaged else weights
+
+
+def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
+    rule = {
+        "perceptron": _Rule(_UNIT_STEP),
+        "averaged": _Rule(_UNIT_STEP, averaged=True),
+        "margin": _Rule(_UNIT_STEP, averaged=True, lure=float(settings.margin)),
+        "pa": _Rule(_PASSIVE_AGGRESSIVE, averaged=True),
+        "arow": _Rule(_AROW),
+    }[settings.algorithm]
+    learner = _Learner(problem, rule)
+    random = np.random.default_rng(settings.random_state)
+    while True:
+        loss, updates = learner.run(random.permutation(problem.examples.corpus.n_sequences))
+        yield Pass(loss, learner.weights)
+        if updates == 0 and not rule.averaged:  # A mean would still be moving.
+            return
+
+
+def correct(problem: Problem) -> None:
+    """Repeat the smallest step that puts the target clearly ahead, until all sequences are right.
+
+    The weights change in place. Examples that contradict each other end in a bounded time.
+    """
+    chain, rows = problem.chain, problem.examples.corpus
+    lead = _LEAD * typical_gap(chain, rows) or 1.0
+    learner = _Learner(problem, _Rule(_PASSIVE_AGGRESSIVE, lead=lead, c=math.inf))
+    order = np.arange(problem.examples.corpus.n_sequences)
+    for _ in range(_MOST_CORRECTION_PASSES):
+        if learner.run(order)[1] == 0:
+            return
+
+
+@kernel
+def _learn(
+    chain: Chain, examples: Examples, order: Array, steps_before: int, rule: _Rule, memory: _Memory
+) -> tuple[float, int]:
+    corpus, lattice = examples.corpus, memory.lattice
+    loss, updates = 0.0, 0
+    for turn in range(len(order)):
+        first, length = span_of(corpus, order[turn])
+        importance = examples.importance[order[turn]]
+        if length == 0 or importance == 0:
+            continue
+        target, answer = memory.target[:length], memory.answer[:length]
+        if not _find_target(chain, examples, first, target, lattice):
+            continue
+        score_states(chain, corpus.states, first, length, lattice.states)
+        if rule.lure:
+            _reward_mistakes(chain, examples, first, length, rule.lure, lattice.states)
+        viterbi(chain, corpus, first, length, lattice, answer)
+        wrong = 0
+        for t in range(length):
+            wrong += target[t] != answer[t]
+        if wrong:
+            size = collect_difference(chain, corpus, first, target, answer, memory.delta)
+            step = steps_before + turn
+            loss += importance * _update(chain.weights, size, wrong, importance, step, rule, memory)
+            updates += 1
+    return loss, updates
+
+
+@inline
+def _find_target(
+    chain: Chain, examples: Examples, first: int, target: Array, lattice: Lattice
+) -> bool:
+    """The gold path or, where some labels are unknown, the best path that fits the known ones."""
+    partial = False
+    for t in range(len(target)):
+        target[t] = examples.gold.codes[first + t]
+        partial |= target[t] < 0
+    if not partial:
+        return True
+    score_states(chain, examples.corpus.states, first, len(target), lattice.states)
+    restrict(chain, examples.gold, first, len(target), lattice.states)
+    return viterbi(chain, examples.corpus, first, len(target), lattice, target)
+
+
+@inline
+def _reward_mistakes(
+    chain: Chain, examples: Examples, first: int, length: int, lure: float, states: Array
+) -> None:
+    # Taking from the right labels ranks paths just as giving to the wrong ones does.
+    width, gold = width_of(chain), examples.gold
+    for t in range(length):
+        code = gold.codes[first + t]
+        if code >= 0:
+            states[t * width + code] -= lure
+        else:
+            for y in range(chain.n_labels):
+                states[t * width + y] -= lure * gold.members[~code, y]
+
+
+@inline
+def _update(
+    weights: Array, size: int, wrong: int, importance: float, step: int, rule: _Rule,
+    memory: _Memory,
+) -> float:  # fmt: skip
+    """Apply one row of the table above, and return its loss."""
+    indices, values = memory.delta
+    if rule.step != _UNIT_STEP:
+        merge_terms(memory.delta, size, memory.zeros)
+    deficit, norm = 0.0, 0.0
+    for term in range(size):
+        index = indices[term]
+        deficit -= weights[index] * values[term]
+        values[term] *= memory.learnable[index]
+        norm += values[term] * values[term] * (memory.variances[index] if rule.step == _AROW else 1)
+
+    if rule.step == _UNIT_STEP:
+        loss, rate = deficit + rule.lure * wrong, importance
+    elif rule.step == _PASSIVE_AGGRESSIVE:
+        loss = deficit + rule.lead * math.sqrt(wrong)
+        rate = min(rule.c * importance, loss / norm) if norm > 0 else 0.0
+    else:
+        loss = deficit + wrong
+        rate = loss / (rule.gamma / importance + norm)
+
+    for term in range(size):
+        index, change = indices[term], rate * values[term]
+        if rule.step == _AROW:
+            change *= memory.variances[index]
+            precision = (
+                1 / memory.variances[index] + importance * values[term] * values[term] / rule.gamma
+            )
+            memory.variances[index] = 1 / precision
+        weights[index] += change
+        if rule.averaged:
+            memory.lagged[index] += step * change
+    return loss

@@ -1,0 +1,124 @@
+"""The decorators that every kernel goes through.
+
+Kernels never allocate: callers pass in their scratch arrays. That lets Numba's reference
+counting be switched off, so handing tuples of arrays from kernel to kernel costs nothing.
+"""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+
+from tagloom.native.objects import OBJECT
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL."""
+    return _cached(function, nogil=True)
+
+
+def gil_kernel(function: Function) -> Function:
+    """Compile a function that Python calls and that uses CPython's C API."""
+    return _cached(function, nogil=False)
+
+
+def object_kernel(function: Callable[..., Any]) -> Callable[[], Callable[..., Any]]:
+    """Like `gil_kernel`, for a function whose arguments are all Python objects.
+
+    Call the result to get the compiled function. That skips Numba's dispatch on types, which
+    would cost as much as the work on a short string.
+    """
+    dispatcher: Any = gil_kernel(function)
+    signature = (OBJECT,) * function.__code__.co_argcount
+    return functools.cache(lambda: dispatcher.compile(signature))
+
+
+def inline(function: Function) -> Function:
+    """Compile a function that only kernels call, into each of its callers."""
+    return _internal(function, forceinline=True)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call, and that is too long to repeat in each."""
+    return _internal(function, forceinline=False)
+
+
+def _internal(function: Function, *, forceinline: bool) -> Function:
+    dispatcher = numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    resolve = dispatcher.get_call_template
+    # Numba would compile the function again for each constant argument and each size of integer.
+    dispatcher.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)
+    return cast(Function, dispatcher)
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    is_narrow = isinstance(kind, numba.types.Integer) and kind.bitwidth < 64
+    return numba.types.int64 if is_narrow else kind
+
+
+def _cached(function: Function, *, nogil: bool) -> Function:
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+    try:
+        dispatcher._cache = _SourceKeyedCache(function)
+    except RuntimeError:  # Numba found no folder that it may write to.
+        dispatcher._cache = _NoCache()
+    return cast(Function, dispatcher)
+
+
+class _SourceKeyedCache(FunctionCache):
+    """A cache that goes stale when any source of the package changes, not just the function's file."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The base class first imports all of Numba's implementations, and SciPy with them.
+        # Only compiling needs those, and they take longer than the rest of start-up.
+        self._select(signature, context.codegen())
+        compiled = None
+        with contextlib.suppress(Exception):  # A damaged entry is compiled again.
+            compiled = self._load_overload(signature, context)
+        if compiled is None:
+            _announce_compilation()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._select(signature, compiled.codegen)
+        with contextlib.suppress(OSError):  # A full disk costs only the next start's time.
+            self.flush()
+            self._save_overload(signature, compiled)
+
+    def _select(self, signature: Any, codegen: Any) -> None:
+        # An index of its own for each variant: with a shared one, two processes that compile
+        # different signatures at once can claim the same data file.
+        variant = repr((signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK, sys.version))
+        digest = hashlib.sha256(variant.encode()).hexdigest()[:16]
+        name = f"{self._py_func.__name__}-{digest}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, _sources_digest())
+
+
+class _NoCache(NullCache):
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _announce_compilation()
+
+
+@functools.cache
+def _sources_digest() -> str:
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    if sys.stderr is not None and sys.stderr.isatty():
+        print("tagloom: compiling for this machine, which takes a few seconds", file=sys.stderr)

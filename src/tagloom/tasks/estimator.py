@@ -1,0 +1,120 @@
+"""What all estimators share: scikit-learn's conventions, saving, loading and pickling.
+
+It does not inherit from scikit-learn, whose import takes longer than loading a model.
+"""
+
+import inspect
+import threading
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self, TypeVar
+
+from tagloom.core.errors import NotFittedError, excerpt, require
+from tagloom.core.progress import Epoch
+from tagloom.formats import model_file
+from tagloom.formats.model_file import Contents
+from tagloom.formats.text import PathLike
+from tagloom.learn.problem import Settings
+from tagloom.learn.training import checked_settings
+
+Learnt = TypeVar("Learnt")
+
+
+class Estimator(ABC):
+    kind: ClassVar[str]  # its name in model files
+    _unsaved_settings: ClassVar[tuple[str, ...]] = ()  # those that the learnt model absorbs
+
+    history_: list[Epoch]
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()  # held to change the model, never to predict with it
+
+    @abstractmethod
+    def _contents(self) -> Contents:
+        """All of the state but the settings and the history."""
+
+    @abstractmethod
+    def _restore(self, contents: Contents) -> None:
+        """The inverse of `_contents`. It must check everything that a kernel relies on."""
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: given.default for name, given in inspect.signature(cls).parameters.items()}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **settings: Any) -> Self:
+        for name, value in settings.items():
+            require(
+                name in self._defaults(), f"{type(self).__name__} has no setting {excerpt(name)}"
+            )
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        shown = {name: excerpt(value) for name, value in self.get_params().items()}
+        defaults = {name: excerpt(value) for name, value in self._defaults().items()}
+        changed = (f"{name}={value}" for name, value in shown.items() if value != defaults[name])
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
+
+    def _training_settings(self, *, has_dev: bool) -> Settings:
+        settings = checked_settings(self.get_params())
+        require(has_dev or not settings.early_stopping, "early stopping needs a development set")
+        return settings
+
+    def _fitted(self, learnt: Learnt | None) -> Learnt:
+        if learnt is None:
+            raise NotFittedError(f"this {type(self).__name__} has not been trained: call fit first")
+        return learnt
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to one file. If that fails, any earlier file stays whole."""
+        with self._lock:
+            self._fitted(getattr(self, "history_", None))
+            settings = self.get_params() | dict.fromkeys(self._unsaved_settings)
+            model_file.write(path, self._packed(settings))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """The estimator that `save` wrote, which must be of this kind."""
+        with model_file.opened(path) as contents:
+            return cls.from_contents(contents)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        kind = contents.field("kind", str)
+        require(kind == cls.kind, f"it holds a {excerpt(kind)} model, not a {cls.kind}")
+        require(contents.arrays, "it holds no weights")
+        estimator = cls().set_params(**contents.field("settings", dict))
+        estimator._unpack(contents)
+        return estimator
+
+    def _packed(self, settings: dict[str, Any]) -> bytes:
+        fields, arrays = self._contents()
+        history = [epoch._asdict() for epoch in getattr(self, "history_", [])]
+        common = {"kind": self.kind, "settings": settings, "history": history}
+        return model_file.pack(Contents(common | fields, arrays))
+
+    def _unpack(self, contents: Contents) -> None:
+        self._restore(contents)
+        if contents.arrays:
+            history = contents.field("history", list)
+            require(
+                all(isinstance(row, dict) and tuple(row) == Epoch._fields for row in history),
+                "its training history is malformed",
+            )
+            self.history_ = [Epoch(**row) for row in history]
+
+    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
+        with self._lock:
+            return self.get_params(), self._packed({})
+
+    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
+        settings, packed = state
+        type(self).__init__(self, **settings)
+        self._unpack(model_file.unpack(packed))

@@ -1,0 +1,11 @@
+"""Open a model file of any kind."""
+
+from tagloom.formats import model_file
+from tagloom.formats.text import PathLike
+from tagloom.tasks.segmentation.segmenter import Segmenter
+
+
+def load(path: PathLike) -> Segmenter:
+    """The estimator that was saved at `path`. Loading never runs code from the file."""
+    with model_file.opened(path) as contents:
+        return Segmenter.from_contents(contents)

@@ -1,0 +1,184 @@
+"""What a segmenter has learnt: n-grams, lexicon and weights, and how they grow and are stored."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagloom.chain import bmes
+from tagloom.chain.model import Chain, dense_chain, head_size
+from tagloom.core.arrays import (
+    Array,
+    aligned_copy,
+    batches,
+    code_points,
+    offsets_of,
+    within,
+)
+from tagloom.core.errors import require
+from tagloom.core.limits import LARGEST_WEIGHT
+from tagloom.core.rows import Corpus, Examples, LabelSets, Rows
+from tagloom.features import characters, lexicon
+from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables
+from tagloom.features.pair_index import PairIndex
+from tagloom.features.text_rules import ALL_RUNS
+from tagloom.features.trie import Trie
+from tagloom.features.unicode import N_CODE_POINTS, is_space, unicode, width_folds
+from tagloom.features.user_dictionary import DictionaryView
+from tagloom.formats.model_file import Contents
+from tagloom.tasks.segmentation.decode import Decoder
+from tagloom.tasks.segmentation.gold import Gold
+
+_FIRST_NGRAM_WEIGHT = head_size(4) + 4 * FIRST_NGRAM
+_NGRAM_WEIGHTS = 4 * PLACES
+_CHARACTERS_PER_CALL = 1 << 15
+
+
+@dataclass
+class SegmenterModel:
+    full: bool
+    whole_runs: int
+    folds: Array  # see `CharacterTables`
+    ngrams: PairIndex
+    lexicon: Trie
+    weights: Array  # covers the whole capacity of `ngrams`, so a reader never indexes past it
+
+    @classmethod
+    def untrained(cls, *, full: bool, whole_runs: int, fold: Mapping[str, str]) -> "SegmenterModel":
+        pairs = (width_folds() if full else {}) | {ord(a): ord(b) for a, b in fold.items()}
+        folds = _fold_table(np.array(list(pairs.items()), np.int32).reshape(-1, 2))
+        ngrams = PairIndex.of()
+        return cls(full, whole_runs, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))
+
+    def chain(self) -> Chain:
+        """The general form of the model. It shares the weights."""
+        return dense_chain(4, 0, np.float32).limited_to(bmes.LEGAL)._replace(weights=self.weights)
+
+    def decoder(self, dictionary: DictionaryView) -> Decoder:
+        return Decoder(self.weights, self.whole_runs, unicode(), self._tables(), dictionary)
+
+    def _tables(self) -> CharacterTables:
+        properties = unicode().properties
+        return CharacterTables(
+            self.full, properties, self.folds, self.ngrams.buckets, self.lexicon.view()
+        )
+
+    def word_nodes(self, codes: Array, bounds: Array, *, add: bool) -> Array:
+        """The lexicon's node for each word. It keeps words folded."""
+        folded = np.where(is_space(codes), np.int32(PAD), codes ^ self.folds[codes])
+        return self.lexicon.nodes(folded, bounds, add=add)
+
+    def mark_words(self, words: Collection[str], marks: int | Array, *, on: bool = True) -> None:
+        if words:
+            nodes = self.word_nodes(
+                code_points("".join(words)), offsets_of(map(len, words)), add=on
+            )
+            if on:
+                np.bitwise_or.at(self.lexicon.marks, nodes, np.uint8(marks))
+            else:
+                self.lexicon.marks[nodes] &= ~np.uint8(marks)
+
+    def take_in(self, gold: Gold, *, jackknife: bool) -> Examples:
+        """Add the words and n-grams of some sentences, and give their rows."""
+        bounds = gold.word_bounds()
+        nodes = self.word_nodes(gold.codes, bounds, add=True)
+        parts = gold.parts if jackknife else np.full_like(gold.parts, lexicon.EVERY_PART)
+        words_in = np.diff(np.searchsorted(bounds, gold.bounds))
+        lexicon.mark_jackknifed(self.lexicon.marks, nodes, np.repeat(parts, words_in))
+        rows = self._rows(gold, parts)
+        lexicon.forget_parts(self.lexicon.marks)
+        if len(self.weights) < _weight_count(self.ngrams.capacity):
+            self.weights = _weights_for(self.ngrams, self.weights)
+        corpus = Corpus(gold.bounds, rows, Rows.none(np.float32))
+        return Examples(corpus, LabelSets.exactly(bmes.labels_of(gold.ends)), np.ones(len(parts)))
+
+    def _rows(self, gold: Gold, parts: Array) -> Rows:
+        row_length = characters.N_FULL if self.full else characters.N_BASIC
+        attributes = np.empty(len(gold.codes) * row_length, np.int32)
+        longest = int(np.diff(gold.bounds).max())
+        block = np.empty(characters.BYTES_PER_OBSERVED * (longest + characters.SLACK), np.uint8)
+        for start, stop in batches(gold.bounds, _CHARACTERS_PER_CALL):
+            bounds = gold.bounds[start : stop + 1]
+            most_new = 2 * (int(bounds[-1] - bounds[0]) + 3 * (stop - start))
+            self.ngrams = self.ngrams.with_room(most_new)
+            characters.write_rows(
+                self._tables(), self.ngrams, gold.codes, bounds, parts[start:], block, attributes
+            )
+        offsets = np.arange(0, len(attributes) + 1, row_length)
+        return Rows(offsets, attributes, np.empty(0, np.float32))
+
+    def pair_weights(self, examples: Examples) -> Array:
+        """A mask of the weights of the character pairs in `examples`: the narrowest features."""
+        rows = examples.corpus.states
+        pairs = rows.attributes.reshape(len(rows.offsets) - 1, -1)[:, characters.PAIR_COLUMNS]
+        mask = np.zeros(len(self.weights), np.bool_)
+        mask[head_size(4) :].reshape(-1, 4)[pairs] = True
+        return mask
+
+    def drop_unused_ngrams(self) -> None:
+        rows = self._ngram_rows()
+        used = rows.any(axis=1)
+        head = self.weights[: _FIRST_NGRAM_WEIGHT + _NGRAM_WEIGHTS]
+        self.ngrams = PairIndex.of(self.ngrams.listed()[used])
+        self.weights = _weights_for(self.ngrams, head)
+        np.compress(used, rows, axis=0, out=self._ngram_rows())
+
+    def _ngram_rows(self) -> Array:
+        rows = self.weights[_FIRST_NGRAM_WEIGHT:].reshape(-1, _NGRAM_WEIGHTS)
+        return rows[1 : self.ngrams.size + 1]
+
+    def contents(self) -> Contents:
+        rows = self.weights[: _weight_count(self.ngrams.size)].view("V16")
+        halves = rows.view(np.uint64)
+        nonzero = (halves[::2] | halves[1::2]) != 0
+        folded = np.flatnonzero(self.folds).astype(np.int32)
+        edges, marks = self.lexicon.arrays()
+        arrays = {
+            "folds": np.column_stack([folded, folded ^ self.folds[folded]]),
+            "ngrams": self.ngrams.listed(),
+            "lexicon_edges": edges,
+            "lexicon_marks": marks,
+            "nonzero_rows": np.packbits(nonzero),
+            "weight_rows": rows[nonzero].view(np.float32).reshape(-1, 4),
+        }
+        return Contents({"full": self.full, "whole_runs": self.whole_runs}, arrays)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "SegmenterModel":
+        folds = contents.array("folds", np.int32, columns=2)
+        require(within(folds, 0, N_CODE_POINTS - 1), "it folds to or from no character")
+        marks = contents.array("lexicon_marks", np.uint8)
+        require(within(marks, 0, 2 * lexicon.HINT - 1), "its lexicon has unknown marks")
+        whole_runs = contents.field("whole_runs", int)
+        require(0 <= whole_runs <= ALL_RUNS, "it has unknown text rules")
+
+        ngrams = PairIndex.of(contents.array("ngrams", np.int32, columns=2))
+        n_rows = _weight_count(ngrams.size) // 4
+        nonzero = np.unpackbits(contents.array("nonzero_rows", np.uint8))[:n_rows].view(np.bool_)
+        rows = contents.array("weight_rows", np.float32, columns=4)
+        require(
+            len(nonzero) == n_rows and np.count_nonzero(nonzero) == len(rows),
+            "its weights do not match its features",
+        )
+        require(within(rows, -LARGEST_WEIGHT, LARGEST_WEIGHT), "a weight is too large, or NaN")
+        weights = _weights_for(ngrams, np.empty(0))
+        weights.view("V16")[np.flatnonzero(nonzero)] = rows.ravel().view("V16")
+
+        words = Trie(contents.array("lexicon_edges", np.int32, columns=2), marks)
+        return cls(
+            contents.field("full", bool), whole_runs, _fold_table(folds), ngrams, words, weights
+        )
+
+
+def _weight_count(n_ngrams: int) -> int:
+    return _FIRST_NGRAM_WEIGHT + _NGRAM_WEIGHTS * (n_ngrams + 1)
+
+
+def _weights_for(ngrams: PairIndex, first: Array) -> Array:
+    return aligned_copy(first, size=_weight_count(ngrams.capacity), dtype=np.float32)
+
+
+def _fold_table(pairs: Array) -> Array:
+    table = np.zeros(N_CODE_POINTS, np.int32)
+    table[pairs[:, 0]] = pairs[:, 0] ^ pairs[:, 1]
+    return table

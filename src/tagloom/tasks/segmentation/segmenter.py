@@ -1,0 +1,297 @@
+"""The estimator that cuts text into words."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from tagloom.chain.model import Chain
+from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import items_of
+from tagloom.core.progress import Callback
+from tagloom.features import lexicon as tiers
+from tagloom.features.text_rules import runs_kept_whole
+from tagloom.features.unicode import is_space
+from tagloom.features.user_dictionary import WordRules
+from tagloom.formats.dictionary import DictionaryFormat, read_dictionary
+from tagloom.formats.model_file import Contents
+from tagloom.formats.text import PathLike
+from tagloom.learn.online import correct
+from tagloom.learn.problem import Problem
+from tagloom.learn.training import train
+from tagloom.metrics.words import WordScores, score_words
+from tagloom.tasks.estimator import Estimator
+from tagloom.tasks.segmentation.edits import Edits
+from tagloom.tasks.segmentation.gold import Gold
+from tagloom.tasks.segmentation.model import SegmenterModel
+from tagloom.tasks.segmentation.predictor import Predictor, Span
+
+Sentences = Iterable[Iterable[str]]
+
+_BUNDLED = Path(__file__).parents[2] / "data" / "chinese.tagloom"
+
+
+class Segmenter(Estimator):
+    """Cuts unspaced text into words, by labelling each character B, M, E or S.
+
+    >>> segmenter = Segmenter().fit([["今天", "下雨"], ["明天", "晴"]])
+    >>> segmenter.cut("今天下雨")
+    ['今天', '下雨']
+
+    Args:
+        features: "basic" is the seven textbook templates. "full" adds width folding, character
+            classes, repeats, and the words of the training set and of `lexicon`.
+        lexicon: Outside words to use as evidence: a dictionary file, some words, or a mapping
+            from words to counts. They are stored in the model.
+        fold: Characters that the model should read as others, such as traditional ones as
+            simplified. Tokens keep the characters as typed.
+        warm_start: Make `fit` go on from the current model, with its features and lexicon.
+
+    docs/training.md describes the trainers' settings.
+    """
+
+    kind = "segmenter"
+    _unsaved_settings = ("lexicon", "fold")
+
+    def __init__(
+        self,
+        features: Literal["full", "basic"] = "full",
+        *,
+        algorithm: str = "margin",
+        max_iter: int | None = None,
+        margin: float = 30.0,
+        lexicon: PathLike | Iterable[str] | Mapping[str, int] | None = None,
+        fold: Mapping[str, str] | None = None,
+        early_stopping: bool = False,
+        n_iter_no_change: int = 5,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.features = features
+        self.algorithm = algorithm
+        self.max_iter = max_iter
+        self.margin = margin
+        self.lexicon = lexicon
+        self.fold = fold
+        self.early_stopping = early_stopping
+        self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+        self._model: SegmenterModel | None = None
+        self._edits = Edits()
+        self._predictor: Predictor | None = None
+
+    @classmethod
+    def pretrained(cls) -> Self:
+        """A fresh copy of the bundled Chinese model."""
+        return cls.load(_BUNDLED)
+
+    def fit(
+        self,
+        sentences: Sentences,
+        y: None = None,
+        *,
+        dev: Sentences | None = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Learn from lists of words. `dev` is scored, and `callback` called, after each epoch."""
+        require(y is None, "a segmenter learns from lists of words alone; pass dev= by name")
+        settings = self._training_settings(has_dev=dev is not None)
+        gold = Gold.of(sentences, "the training set")
+        dev_gold = None if dev is None else Gold.of(dev, "the development set")
+        if self.warm_start and self._model:
+            model = SegmenterModel.from_contents(self._model.contents())
+        else:
+            model = self._untrained(gold)
+        examples = model.take_in(gold, jackknife=True)
+
+        def judge(chain: Chain) -> dict[str, float]:
+            assert dev_gold
+            decoder = dataclasses.replace(model, weights=chain.weights).decoder(WordRules().view())
+            return _score(Predictor(decoder), None, dev_gold).headline()
+
+        problem = Problem(model.chain(), examples, np.ones(len(model.weights), np.bool_))
+        chain, history = train(problem, settings, judge if dev_gold else None, callback)
+        model.weights = chain.weights
+        model.drop_unused_ngrams()
+        with self._lock:
+            model.mark_words(self._edits.hints, tiers.HINT)
+            self._model, self._predictor, self.history_ = model, None, history
+        return self
+
+    def _untrained(self, gold: Gold) -> SegmenterModel:
+        require(
+            self.features in ("full", "basic"),
+            f'features must be "full" or "basic", not {excerpt(self.features)}',
+        )
+        full, fold = self.features == "full", self.fold or {}
+        require(full or self.lexicon is None, 'a lexicon needs features="full"')
+        require(
+            isinstance(fold, Mapping)
+            and all(
+                isinstance(side, str) and len(side) == 1 for pair in fold.items() for side in pair
+            ),
+            "fold must map single characters to single characters",
+        )
+        whole_runs = runs_kept_whole(gold.codes, gold.bounds, gold.ends)
+        model = SegmenterModel.untrained(full=full, whole_runs=whole_runs, fold=fold)
+        counts = _word_counts(self.lexicon)
+        common = np.array(list(counts.values())) >= tiers.COMMON_COUNT
+        model.mark_words(counts, tiers.LISTED + tiers.COMMON * common)
+        return model
+
+    def partial_fit(self, sentences: Sentences, y: None = None) -> Self:
+        """Learn corrections at once, changing as little else as possible.
+
+        An untrained segmenter is trained on them instead.
+        """
+        if self._model is None:
+            return self.fit(sentences, y)
+        gold = Gold.of(sentences, "the corrections")
+        with self._lock:
+            model = self._model
+            examples = model.take_in(gold, jackknife=False)
+            correct(Problem(model.chain(), examples, model.pair_weights(examples)))
+            self._predictor = None
+        return self
+
+    def cut(self, text: str, *, search: bool = False) -> list[str]:
+        """The tokens of `text`. Joined, they give `text` back, whitespace included.
+
+        With `search`, each long word is preceded by the shorter known words inside it.
+        """
+        if search:
+            return [word for word, _, _ in self.tokenize(text, search=True)]
+        if not isinstance(text, str):
+            raise _not_text(text)
+        return (self._predictor or self._new_predictor()).cut(text)
+
+    def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
+        """`cut` for each text."""
+        texts = list(items_of(texts, "texts", "a list of strings"))
+        for number, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise TagloomError(f"texts, item {number}: {_not_text(text)}")
+        return list(map((self._predictor or self._new_predictor()).cut, texts))
+
+    def cut_lines(self, text: str) -> str:
+        """Each line of `text` with single spaces between its words, and a newline after it.
+
+        This makes no string for each word and runs without the GIL, so it suits bulk work.
+        """
+        if not isinstance(text, str):
+            raise _not_text(text)
+        lines = text if text[-1:] in "\n" else text + "\n"
+        return (self._predictor or self._new_predictor()).spaced(lines)
+
+    def tokenize(self, text: str, *, search: bool = False) -> list[Span]:
+        """As `cut`, but each token is `(word, start, end)`, with `text[start:end] == word`."""
+        if not isinstance(text, str):
+            raise _not_text(text)
+        predictor = self._predictor or self._new_predictor()
+        return predictor.tokenize_for_search(text) if search else predictor.tokenize(text)
+
+    def evaluate(self, sentences: Sentences) -> WordScores:
+        """Cut the text of gold sentences, and score the result."""
+        gold = Gold.of(sentences, "the gold set")
+        return _score(self._predictor or self._new_predictor(), self._model, gold)
+
+    def score(self, sentences: Sentences, y: None = None) -> float:
+        """Word F1 on gold sentences."""
+        return self.evaluate(sentences).f1
+
+    def add_word(self, word: str, *, tag: str | None = None, hint: bool = False) -> None:
+        """Make `word` come out as one token. With `hint`, only tell the model that it is a word."""
+        self.add_words({_checked_key(word): tag}, hint=hint)
+
+    def add_words(
+        self, words: Iterable[str] | Mapping[str, str | None], *, hint: bool = False
+    ) -> None:
+        """`add_word` for many words, or for a mapping from words to tags."""
+        if not isinstance(words, Mapping):
+            words = dict.fromkeys(map(_checked_key, items_of(words, "words", "a list of strings")))
+        with self._lock:
+            full = self._model.full if self._model else self.features == "full"
+            require(full or not hint, 'hints need a model with features="full"')
+            self._edits.add(words, self._model, hint=hint)
+            self._predictor = None
+
+    def remove_word(self, word: str) -> None:
+        """Stop `word` from coming out as one token, whether it was an entry or the model's idea."""
+        self._remove([_checked_key(word)])
+
+    def _remove(self, words: list[str]) -> None:
+        with self._lock:
+            self._edits.remove(words, self._model)
+            self._predictor = None
+
+    def load_dictionary(
+        self,
+        path: PathLike,
+        *,
+        hint: bool = False,
+        format: DictionaryFormat = "auto",
+        encoding: str = "utf-8",
+    ) -> None:
+        """Add the words of a file that has `word [count] [tag]` or one word on each line.
+
+        As in jieba, a count of 0 removes the word. Other counts do not matter: entries always win.
+        """
+        entries = list(read_dictionary(path, format, encoding))
+        self.add_words({word: tag for word, count, tag in entries if count != 0}, hint=hint)
+        self._remove([word for word, count, _ in entries if count == 0])
+
+    def _new_predictor(self) -> Predictor:
+        with self._lock:
+            model = self._fitted(self._model)
+            self._predictor = predictor = Predictor(model.decoder(self._edits.rules.view()))
+        return predictor
+
+    def _contents(self) -> Contents:
+        learnt = self._model.contents() if self._model else Contents({}, {})
+        return Contents(learnt.fields | self._edits.fields(), learnt.arrays)
+
+    def _restore(self, contents: Contents) -> None:
+        self._model = SegmenterModel.from_contents(contents) if contents.arrays else None
+        self._edits = Edits.from_contents(contents)
+
+
+def _score(predictor: Predictor, model: SegmenterModel | None, gold: Gold) -> WordScores:
+    ends = predictor.ends(gold.codes, gold.bounds)
+    counted, known = ~is_space(gold.codes), None
+    if model:
+        nodes = model.word_nodes(gold.codes, gold.word_bounds(), add=False)
+        known = (model.lexicon.marks[nodes] & tiers.TRAINED != 0)[counted[gold.ends]]
+    return score_words(gold.ends[counted], ends[counted], known)
+
+
+def _word_counts(lexicon: Any) -> Mapping[str, int]:
+    if lexicon is None:
+        return {}
+    if isinstance(lexicon, str | os.PathLike):
+        return {word: count or 0 for word, count, _ in read_dictionary(lexicon)}
+    if not isinstance(lexicon, Mapping):
+        lexicon = dict.fromkeys(map(_checked_key, items_of(lexicon, "lexicon", "some words")), 0)
+    for word, count in lexicon.items():
+        if not (isinstance(word, str) and word and isinstance(count, int | float | np.number)):
+            raise TagloomError(
+                f"lexicon: expected a word and its count, not {excerpt((word, count))}"
+            )
+    return lexicon
+
+
+def _checked_key(word: object) -> str:
+    if not isinstance(word, str):
+        raise TagloomError(f"a word must be a str, not {excerpt(word)}")
+    return word
+
+
+def _not_text(text: object) -> TagloomError:
+    advice = "; decode it first" if isinstance(text, bytes) else ""
+    return TagloomError(f"text must be a str, not {type(text).__name__}{advice}")
