@@ -1,7 +1,8 @@
 """Word segmentation and sequence labelling with linear models."""
 
 from tagloom.core.errors import NotFittedError, TagloomError
-from tagloom.tasks.loading import load
+from tagloom.formats.words import read_words
+from tagloom.tasks.loading import cut, load
 from tagloom.tasks.segmentation.segmenter import Segmenter
 
-__all__ = ["NotFittedError", "Segmenter", "TagloomError", "load"]
+__all__ = ["NotFittedError", "Segmenter", "TagloomError", "cut", "load", "read_words"]

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.native import simd
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline
 from tagloom.native.simd import load, shuffle
 
@@ -34,11 +35,6 @@ def labels_of(ends: Array) -> Array:
 
 
 @inline
-def label_of(begins: bool, ends: bool) -> int:
-    return (S if begins else E) if ends else (B if begins else M)
-
-
-@inline
 def start_scores(weights: Array, states: Array) -> Any:
     """The forward scores at the first character."""
     return load(weights, 16, FOUR) + load(_JOINT_SCORES, CUT * 4, FOUR) + load(states, 0, FOUR)
@@ -52,11 +48,11 @@ def advance(weights: Array, forward: Any, states: Array, joints: Array, choices:
     between = load(_JOINT_SCORES, CUT * 4, FOUR)
     lower = simd.maximum(load(weights, B * 4, FOUR) + inside, load(weights, E * 4, FOUR) + between)
     upper = simd.maximum(load(weights, M * 4, FOUR) + inside, load(weights, S * 4, FOUR) + between)
-    for t in range(np.uint64(len(joints))):
+    for t in range(unsigned(len(joints))):
         from_lower = shuffle(forward, E, B, B, E) + lower
         from_upper = shuffle(forward, S, M, M, S) + upper
         choices[t] = simd.greater_bits(from_upper, from_lower)
-        here = load(states, t << np.uint64(2), FOUR) + load(_JOINT_SCORES, joints[t] * 4, FOUR)
+        here = load(states, t << unsigned(2), FOUR) + load(_JOINT_SCORES, joints[t] * 4, FOUR)
         forward = simd.maximum(from_upper, from_lower) + here
     return forward - simd.largest(forward)  # Only differences matter, and float32 has few digits.
 
@@ -66,6 +62,6 @@ def trace_back(forward: Any, choices: Array) -> None:
     """Overwrite each choice with 1 if the best path ends a word there, or else 0."""
     label = E + (simd.greater_bits(shuffle(forward, S, S, S, S), shuffle(forward, E, E, E, E)) & 1)
     for t in range(len(choices) - 1, -1, -1):
-        chosen = choices[np.uint64(t)] >> label & 1
-        choices[np.uint64(t)] = label >> 1
+        chosen = choices[unsigned(t)] >> label & 1
+        choices[unsigned(t)] = label >> 1
         label = (0b10010 >> label & 2) + chosen  # B and S follow E + chosen; M and E, B + chosen

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.native import simd
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline
 
 DENSE = -1
@@ -100,7 +101,7 @@ def width_of(chain: Chain) -> int:
 def run_of(runs: Runs, attribute: int, n_slots: int) -> tuple[int, int]:
     if len(runs.table) == 0:
         return runs.base + attribute * n_slots, DENSE
-    row = np.uint64(attribute)
+    row = unsigned(attribute)
     return runs.table[row, 0], runs.table[row, 1]
 
 

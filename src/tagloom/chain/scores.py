@@ -7,6 +7,7 @@ import numpy as np
 from tagloom.chain.model import DENSE, Chain, Runs, run_of, width_of
 from tagloom.core.arrays import Array, aligned_zeros
 from tagloom.core.rows import Corpus, LabelSets, Rows
+from tagloom.native.casts import single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
 from tagloom.native.simd import load, splat, store
 
@@ -34,13 +35,13 @@ def span_of(corpus: Corpus, sequence: int) -> tuple[int, int]:
 def row_of(rows: Rows, position: int) -> range:
     """The indices of a position's attributes. Unsigned, to spare the test for wraparound."""
     if len(rows.offsets) == 0:
-        return range(np.uint64(0), np.uint64(0))
-    return range(np.uint64(rows.offsets[position]), np.uint64(rows.offsets[position + 1]))
+        return range(unsigned(0), unsigned(0))
+    return range(unsigned(rows.offsets[position]), unsigned(rows.offsets[position + 1]))
 
 
 @inline
 def value_of(rows: Rows, k: int) -> float:
-    return rows.values[k] if len(rows.values) else np.float32(1)
+    return rows.values[k] if len(rows.values) else single(1)
 
 
 @inline
@@ -59,9 +60,9 @@ def _weigh_row(
     if len(runs.entries):
         for k in row_of(rows, position):
             start, count = run_of(runs, rows.attributes[k], n_slots)
-            for entry in range(np.uint64(start), np.uint64(start + max(count, 0))):
-                weight = weights[np.uint64(runs.entries[entry, 1])]
-                out[np.uint64(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
+            for entry in range(unsigned(start), unsigned(start + max(count, 0))):
+                weight = weights[unsigned(runs.entries[entry, 1])]
+                out[unsigned(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
 
 
 @subroutine

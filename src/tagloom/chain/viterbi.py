@@ -13,6 +13,7 @@ from tagloom.chain.scores import (
 )
 from tagloom.core.arrays import Array
 from tagloom.core.rows import Corpus, LabelSets
+from tagloom.native.casts import single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
 from tagloom.native.simd import load, maximum, splat, store
 
@@ -68,7 +69,7 @@ def viterbi(
             best = splat(-np.inf, forward, lanes)
             for p in range(chain.n_labels):
                 best = maximum(
-                    best, load(edges, p * width + y, lanes) + forward[np.uint64(before + p)]
+                    best, load(edges, p * width + y, lanes) + forward[unsigned(before + p)]
                 )
             store(forward, here + y, best + load(states, here + y, lanes))
 
@@ -97,10 +98,10 @@ def best_label(scores: Array, at: int, n_labels: int) -> int:
 def best_previous(chain: Chain, lattice: Lattice, t: int, label: int) -> int:
     """The label at t − 1 on the best path to `label` at t. `lattice.edges` must be those of t."""
     width = width_of(chain)
-    best, winner = np.float32(-np.inf), 0
+    best, winner = single(-np.inf), 0
     for p in range(chain.n_labels):
-        score = lattice.forward[np.uint64((t - 1) * width + p)]
-        score += lattice.edges[np.uint64(p * width + label)]
+        score = lattice.forward[unsigned((t - 1) * width + p)]
+        score += lattice.edges[unsigned(p * width + label)]
         winner = p if score > best else winner
         best = score if score > best else best
     return winner

@@ -15,10 +15,11 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.features.lexicon import TIER_BITS, measure_reach
-from tagloom.features.pair_index import PairIndex, find, number
+from tagloom.features.pair_index import PairIndex, expect, find, number
 from tagloom.features.trie import TrieView, Walks
 from tagloom.features.unicode import CLASS_BITS, CLASS_MASK, N_CODE_POINTS
-from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.casts import signed, unsigned
+from tagloom.native.jit import inline, kernel
 from tagloom.native.memory import carve
 
 PAD = N_CODE_POINTS  # stands around a text and for whitespace; no character has this code
@@ -42,7 +43,7 @@ class CharacterTables(NamedTuple):
 
 
 class Observation(NamedTuple):
-    """What `observe` finds. Character t is at t + 2, amid padding, except in `reach`."""
+    """What a text shows. Character t is at t + 2, amid padding, except in `reach`."""
 
     folded: Array
     classes: Array
@@ -72,28 +73,37 @@ def carve_observation(block: Array, at: int, length: int) -> Observation:
 def _fold(tables: CharacterTables, codes: Array, seen: Observation) -> None:
     for t in (0, 1, len(codes) + 2, len(codes) + 3):
         seen.folded[t], seen.classes[t] = PAD, 0
-    for t in range(np.uint64(len(codes))):
-        code, at = np.uint32(codes[t]), t + np.uint64(2)
+    for t in range(unsigned(len(codes))):
+        code, at = np.uint32(codes[t]), t + unsigned(2)
         character_class = tables.properties[code] & CLASS_MASK
         seen.folded[at] = codes[t] ^ tables.folds[code] if character_class else PAD
         seen.classes[at] = character_class
 
 
-@subroutine
-def observe(tables: CharacterTables, part: int, codes: Array, seen: Observation) -> None:
-    """Look up all that the attributes need. `part` is the lexicon's part to hide."""
+@inline
+def observe_ngrams(tables: CharacterTables, codes: Array, seen: Observation) -> None:
     _fold(tables, codes, seen)
-    for at in range(np.uint64(len(codes) + 3)):
-        code, following = seen.folded[at], seen.folded[at + np.uint64(1)]
-        seen.characters[at] = FIRST_NGRAM + PLACES * find(tables.ngrams, _ALONE, code)
+    for at in range(unsigned(len(codes) + 3)):
+        code, following = seen.folded[at], seen.folded[at + unsigned(1)]
+        expect(tables.ngrams, code, following)
+        expect(tables.lexicon.buckets, ~code, following)
+    for at in range(unsigned(len(codes) + 3)):
+        seen.characters[at] = FIRST_NGRAM + PLACES * find(tables.ngrams, _ALONE, seen.folded[at])
+    for at in range(unsigned(len(codes) + 3)):
+        code, following = seen.folded[at], seen.folded[at + unsigned(1)]
         seen.pairs[at] = FIRST_NGRAM + PLACES * find(tables.ngrams, code, following)
+
+
+@inline
+def observe_words(tables: CharacterTables, part: int, length: int, seen: Observation) -> None:
+    """The step after `observe_ngrams`. `part` is the part of the corpus that must be hidden."""
     if tables.full:
-        measure_reach(tables.lexicon, part, seen.folded[2 : len(codes) + 2], seen.walks, seen.reach)
+        measure_reach(tables.lexicon, part, seen.folded[2 : length + 2], seen.walks, seen.reach)
 
 
 @inline
 def _near(array: Array, t: int, offset: int) -> int:
-    return np.int64(array[np.uint64(t + 2 + offset)])
+    return signed(array[unsigned(t + 2 + offset)])
 
 
 @inline
@@ -145,7 +155,8 @@ def write_rows(
         for at in range(length + 3):
             number(ngrams, _ALONE, seen.folded[at])
             number(ngrams, seen.folded[at], seen.folded[at + 1])
-        observe(tables, parts[text], codes[first : first + length], seen)
+        observe_ngrams(tables, codes[first : first + length], seen)
+        observe_words(tables, parts[text], length, seen)
         for t in range(length):
             at = (first + t) * row_length
             for k, attribute in enumerate(basic_attributes(seen, t)):

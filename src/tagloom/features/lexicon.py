@@ -9,6 +9,7 @@ import numpy as np
 from tagloom.core.arrays import Array
 from tagloom.core.limits import LONGEST_LEXICON_MATCH
 from tagloom.features.trie import TrieView, Walks, begin_walks, extend_walks
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline
 
 # Marks in the lexicon's trie. A hint counts in every tier.
@@ -58,7 +59,7 @@ def forget_parts(marks: Array) -> None:
 @inline
 def measure_reach(lexicon: TrieView, part: int, folded: Array, walks: Walks, reach: Array) -> None:
     """Fill `reach` for each position of `folded`. Longer words come later, and so prevail."""
-    for t in range(np.uint64(len(folded))):
+    for t in range(unsigned(len(folded))):
         reach[t] = 0
     count = len(folded)
     begin_walks(folded, count, walks)
@@ -66,10 +67,10 @@ def measure_reach(lexicon: TrieView, part: int, folded: Array, walks: Walks, rea
     while count and length <= LONGEST_LEXICON_MATCH:
         count = extend_walks(lexicon, folded, length, count, walks)
         lengths = min(length, 7) * _IN_EVERY_FIELD
-        for walk in range(np.uint64(count)):
+        for walk in range(unsigned(count)):
             start = walks.starts[walk]
             marks = lexicon.marks[np.uint32(walks.nodes[walk])]
-            fields = _TIER_FIELDS[np.uint64(part * 256 + marks)]
+            fields = _TIER_FIELDS[unsigned(part * 256 + marks)]
             _overwrite(reach, start, fields << _BEGINS, lengths)
             _overwrite(reach, start + length - 1, fields << _ENDS, lengths)
             for t in range(start + 1, start + length - 1):
@@ -79,4 +80,4 @@ def measure_reach(lexicon: TrieView, part: int, folded: Array, walks: Walks, rea
 
 @inline
 def _overwrite(reach: Array, t: int, fields: int, lengths: int) -> None:
-    reach[np.uint64(t)] = reach[np.uint64(t)] & ~fields | lengths & fields
+    reach[unsigned(t)] = reach[unsigned(t)] & ~fields | lengths & fields

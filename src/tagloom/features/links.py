@@ -9,7 +9,7 @@ from tagloom.core.arrays import Array
 from tagloom.features.text_rules import bind
 from tagloom.native.jit import inline, subroutine
 
-_ALPHANUMERIC, _HOST, _MAILBOX, _PATH, _TRAILING = 1, 2, 4, 8, 16
+_ALPHANUMERIC, _HOST, _MAILBOX, _PATH, _OPENS_PATH, _TRAILING = 1, 2, 4, 8, 16, 32
 
 
 def _character_sets() -> Array:
@@ -20,6 +20,7 @@ def _character_sets() -> Array:
         _HOST: alphanumeric + ".-",
         _MAILBOX: alphanumeric + ".-_%+",
         _PATH: alphanumeric + ".-_%+~:/?#[]@!$&'()*,;=",
+        _OPENS_PATH: "/:?",
         _TRAILING: ".,;:!?'([",  # more likely the sentence's punctuation than the link's end
     }.items():
         sets[list(members.encode())] |= bit
@@ -33,7 +34,7 @@ def _packed(text: str) -> int:
 _SETS = _character_sets()
 _DOMAINS = np.array([_packed(name) for name in "com cn org net edu gov io hk tw jp uk".split()])
 _WWW, _SLASHES = _packed("www."), _packed("://")
-_DOT, _AT, _SLASH, _COLON, _QUERY, _HYPHEN = map(ord, ".@/:?-")
+_DOT, _AT, _HYPHEN = map(ord, ".@-")
 _OPEN_ROUND, _CLOSE_ROUND, _OPEN_SQUARE, _CLOSE_SQUARE = map(ord, "()[]")
 
 
@@ -60,8 +61,7 @@ def mark_links(codes: Array, joints: Array) -> None:
             for k in range(len(_DOMAINS)):
                 known |= _spelling(codes, last_dot + 1, host_end) == _DOMAINS[k]
             if known and last_dot > start:
-                following = _spelling(codes, host_end, host_end + 1)
-                goes_on = following == _SLASH or following == _COLON or following == _QUERY
+                goes_on = _is(codes, host_end, _OPENS_PATH)
                 end = _path_end(codes, host_end) if goes_on else host_end
         if end > start:
             bind(joints, start, end, JOIN)

@@ -12,6 +12,7 @@ import numpy as np
 from tagloom.core.arrays import Array, aligned_zeros
 from tagloom.core.errors import require
 from tagloom.native import simd
+from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel
 
 ABSENT = 0
@@ -25,7 +26,7 @@ _EIGHT = simd.lanes(8)
 class PairIndex(NamedTuple):
     buckets: Array
     pairs: Array  # int32, (capacity + 1, 2); row n is the pair numbered n
-    count: Array  # int64, one item, so that kernels can raise it
+    filled: Array  # int64, one item, so that kernels can raise it
 
     @classmethod
     def of(cls, pairs: Array | None = None, capacity: int = 0) -> "PairIndex":
@@ -46,7 +47,7 @@ class PairIndex(NamedTuple):
 
     @property
     def size(self) -> int:
-        return int(self.count[0])
+        return int(self.filled[0])
 
     @property
     def capacity(self) -> int:
@@ -64,16 +65,22 @@ class PairIndex(NamedTuple):
 
 @inline
 def _home(buckets: Array, first: int, second: int) -> int:
-    key = (np.uint64(np.uint32(first)) << np.uint64(32)) | np.uint64(np.uint32(second))
-    mixed = key * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    n_buckets = np.uint64(len(buckets) >> 4)
-    return np.int64(((mixed >> np.uint64(32)) * n_buckets) >> np.uint64(32)) * _BUCKET
+    key = (unsigned(np.uint32(first)) << unsigned(32)) | unsigned(np.uint32(second))
+    mixed = key * unsigned(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> unsigned(32))) * unsigned(0xD6E8FEB86659FD93)
+    n_buckets = unsigned(len(buckets) >> 4)
+    return signed(((mixed >> unsigned(32)) * n_buckets) >> unsigned(32)) * _BUCKET
 
 
 @inline
 def _following(buckets: Array, at: int) -> int:
     return at + _BUCKET if at + _BUCKET < len(buckets) else 0
+
+
+@inline
+def expect(buckets: Array, first: int, second: int) -> None:
+    """Start to fetch the bucket of a pair that will be looked up soon."""
+    simd.prefetch(buckets, _home(buckets, first, second))
 
 
 @inline
@@ -84,9 +91,9 @@ def find(buckets: Array, first: int, second: int) -> int:
         hits = simd.equal_bits(simd.load(buckets, at, _EIGHT), first)
         hits &= simd.equal_bits(simd.load(buckets, at + _SECONDS, _EIGHT), second)
         # With no hit this reads the flag, which is ABSENT unless the search must go on.
-        found = buckets[np.uint64(at + _NUMBERS + simd.lowest_bit(hits | 1 << _SLOTS))]
+        found = buckets[unsigned(at + _NUMBERS + simd.lowest_bit(hits | 1 << _SLOTS))]
         if found != _OVERFLOWED:
-            return np.int64(found)
+            return signed(found)
         at = _following(buckets, at)
 
 
@@ -103,8 +110,8 @@ def number(index: PairIndex, first: int, second: int) -> int:
         at = _following(buckets, at)
     free = simd.equal_bits(simd.load(buckets, at + _BUCKET - 8, _EIGHT), ABSENT)
     at += simd.lowest_bit(free >> (_NUMBERS - 8))
-    found = index.count[0] + 1
-    index.count[0] = found
+    found = index.filled[0] + 1
+    index.filled[0] = found
     index.pairs[found, 0], index.pairs[found, 1] = first, second
     buckets[at], buckets[at + _SECONDS], buckets[at + _NUMBERS] = first, second, found
     return found
@@ -114,7 +121,5 @@ def number(index: PairIndex, first: int, second: int) -> int:
 def _fill(index: PairIndex, n_pairs: int) -> None:
     for row in range(1, n_pairs + 1):
         ahead = row + 16 if row + 16 <= n_pairs else row
-        simd.prefetch(
-            index.buckets, _home(index.buckets, index.pairs[ahead, 0], index.pairs[ahead, 1])
-        )
+        expect(index.buckets, index.pairs[ahead, 0], index.pairs[ahead, 1])
         number(index, index.pairs[row, 0], index.pairs[row, 1])

@@ -15,6 +15,7 @@ from tagloom.features.unicode import (
     Unicode,
     unicode,
 )
+from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
 
 # Kinds of run that stay whole, as bits. PERCENTS ties a per cent sign to its number.
@@ -27,7 +28,7 @@ _COMMA, _POINTS, _PERCENT_SIGNS = ord(","), tuple(map(ord, ".．")), tuple(map(o
 
 
 def runs_kept_whole(codes: Array, bounds: Array, ends: Array) -> int:
-    """The kinds of run that a corpus keeps whole: all but those of which it cuts over a third."""
+    """The kinds of run that a corpus keeps whole: all but those of which it cuts most."""
     joints = np.empty((2, len(codes)), np.uint8)
     _mark_texts(unicode(), 0, codes, bounds, joints[0])
     kept = 0
@@ -36,7 +37,7 @@ def runs_kept_whole(codes: Array, bounds: Array, ends: Array) -> int:
         inside = np.flatnonzero(joints[0] != joints[1])
         run = np.cumsum(np.diff(inside, prepend=-1) > 1)
         n_cut = len(np.unique(run[ends[inside - 1]]))
-        if n_cut < _FEWEST_CUT_RUNS or 3 * n_cut <= run[-1]:
+        if n_cut < _FEWEST_CUT_RUNS or 2 * n_cut <= run[-1]:
             kept |= kind
     return kept
 
@@ -53,12 +54,12 @@ def mark_joints(tables: Unicode, whole: int, codes: Array, joints: Array) -> boo
     """Set the joint before each character. True if there is a letter or digit, as links have."""
     state = base = every = 0  # `base` is the properties of the last cluster's first character
     for t in range(len(codes)):
-        properties = np.int64(tables.properties[np.uint32(codes[np.uint64(t)])])
-        joints[np.uint64(t)] = FREE
+        properties = signed(tables.properties[np.uint32(codes[unsigned(t)])])
+        joints[unsigned(t)] = FREE
         if not (properties | base) & NOTABLE and state == 0:
             continue
         kind = properties >> CLASS_BITS & GRAPHEME_KINDS - 1
-        step = np.int64(tables.grapheme_steps[state * GRAPHEME_KINDS + kind])
+        step = signed(tables.grapheme_steps[state * GRAPHEME_KINDS + kind])
         state = step & ~CONTINUES
         every |= properties
         if t and step & CONTINUES:

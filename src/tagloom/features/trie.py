@@ -11,7 +11,8 @@ import numpy as np
 from tagloom.core.arrays import Array
 from tagloom.core.errors import require
 from tagloom.features.pair_index import ABSENT, PairIndex, find, number
-from tagloom.native.jit import inline, kernel
+from tagloom.native.casts import signed, unsigned
+from tagloom.native.jit import inline, kernel, subroutine
 
 ROOT = 0
 
@@ -78,7 +79,7 @@ class Walks(NamedTuple):
 @inline
 def begin_walks(codes: Array, count: int, walks: Walks) -> None:
     """Start a search at each of the first `count` positions, one character deep."""
-    for t in range(np.uint64(count)):
+    for t in range(unsigned(count)):
         walks.starts[t], walks.nodes[t] = t, ~codes[t]
 
 
@@ -88,23 +89,27 @@ def extend_walks(trie: TrieView, codes: Array, length: int, count: int, walks: W
 
     Going level by level makes the look-ups independent, so that their cache misses overlap.
     """
-    kept = np.uint64(0)
-    for walk in range(np.uint64(count)):
-        start = walks.starts[walk]
-        if start + length > len(codes):
-            break
-        node = find(trie.buckets, walks.nodes[walk], codes[np.uint64(start + length - 1)])
-        walks.starts[kept], walks.nodes[kept] = start, node
-        kept += np.uint64(node != ABSENT)
-    return np.int64(kept)
+    while count and walks.starts[count - 1] + length > len(codes):
+        count -= 1
+    for walk in range(unsigned(count)):
+        code = codes[unsigned(walks.starts[walk] + length - 1)]
+        walks.nodes[walk] = find(trie.buckets, walks.nodes[walk], code)
+    # A loop of its own: a store whose address waits for a look-up would hold up the next ones.
+    kept = unsigned(0)
+    for walk in range(unsigned(count)):
+        node = walks.nodes[walk]
+        walks.starts[kept], walks.nodes[kept] = walks.starts[walk], node
+        kept += unsigned(node != ABSENT)
+    return signed(kept)
 
 
-@inline
-def marks_of(trie: TrieView, codes: Array, start: int, end: int) -> int:
-    """The marks of the word `codes[start:end]`, of two characters or more."""
-    node = ~codes[start]
-    for t in range(start + 1, end):
-        node = find(trie.buckets, node, codes[t])
+@subroutine
+def marks_of(trie: TrieView, word: Array, folds: Array) -> int:
+    """The marks of a word of two characters or more, or else 0. `folds` may be empty."""
+    node = ABSENT
+    for t in range(len(word) if len(word) > 1 else 0):
+        code = word[t] ^ (folds[word[t]] if len(folds) else 0)
+        node = find(trie.buckets, node, code) if t else ~code
         if node == ABSENT:
             break
     return trie.marks[node]

@@ -10,6 +10,7 @@ from tagloom.core.arrays import Array, code_points, offsets_of
 from tagloom.features.pair_index import find
 from tagloom.features.text_rules import bind
 from tagloom.features.trie import ROOT, Trie, TrieView, Walks, begin_walks, extend_walks
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import subroutine
 
 # Marks in the trie, which holds the words exactly as typed. SHORT is set only in `present`.
@@ -52,7 +53,7 @@ def mark_entries(
         # Entries are sought from a window of starts at a time, and may run on past its end.
         rest, rest_joints = codes[first:], joints[first:]
         window = count = min(len(rest), len(longest))
-        for t in range(np.uint64(window)):
+        for t in range(unsigned(window)):
             longest[t] = 0
         begin_walks(rest, count, walks)
         length = 1
@@ -63,14 +64,14 @@ def mark_entries(
         while count:
             length += 1
             count = extend_walks(trie, rest, length, count, walks)
-            for walk in range(np.uint64(count)):
+            for walk in range(unsigned(count)):
                 if trie.marks[np.uint32(walks.nodes[walk])] == FORCED:
                     end = walks.starts[walk] + length
                     if end == len(rest) or rest_joints[end] != GLUE:
                         longest[walks.starts[walk]] = length
         t = 0
         while t < window:
-            if longest[np.uint64(t)] and rest_joints[t] != GLUE:
+            if longest[unsigned(t)] and rest_joints[t] != GLUE:
                 bind(rest_joints, t, t + longest[t], JOIN)
                 t += longest[t]
             else:

@@ -34,7 +34,8 @@ def read_sentences(
     path: PathLike, lines: Iterable[tuple[int, str]]
 ) -> Iterator[tuple[int, list[list[str]]]]:
     """The number of each sentence's first word line, and the fields of its words."""
-    first, rows = 0, []
+    first = 0
+    rows: list[list[str]] = []
     for number, line in lines:
         fields = word_fields(path, number, line) if line.strip() else None
         if rows and (not line.strip() or (fields and fields[0] == "1")):

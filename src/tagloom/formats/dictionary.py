@@ -82,3 +82,19 @@ def _split_last(text: str) -> tuple[str, str]:
 
 def _is_count(field: str) -> bool:
     return field.isascii() and field.isdigit() and len(field) < 20
+
+
+def read_counts(path: PathLike, encoding: str = "utf-8") -> dict[str, int]:
+    """Each word of a dictionary file with its count, or 0 where it has none."""
+    return {word: count or 0 for word, count, _ in read_dictionary(path, encoding=encoding)}
+
+
+def read_folds(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
+    """Lines of a character and the one to read it as. Further ones, as OpenCC has, are ignored."""
+    folds = {}
+    for number, line in read_lines(path, encoding):
+        if (pair := line.split()[:2]) and not line.startswith("# "):
+            if list(map(len, pair)) != [1, 1]:
+                raise fault(path, number, f"expected two characters, not {excerpt(line)}")
+            folds[pair[0]] = pair[1]
+    return folds

@@ -19,7 +19,7 @@ _BLOCK_BYTES = 1 << 18
 
 # Bad bytes decode to a lone surrogate, which good bytes never give, so their line can be named.
 _UNDECODABLE = "\udcff"
-codecs.register_error("tagloom.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("tagloom.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 def fault(path: PathLike, line: int, problem: str) -> TagloomError:

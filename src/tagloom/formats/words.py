@@ -3,13 +3,13 @@
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import NamedTuple
 
-from tagloom.core.errors import excerpt, require
+from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.text import PathLike, fault, read_lines
 
-WordFormat: TypeAlias = Literal["auto", "words", "tagged", "conllu"]
+FORMATS = ("auto", "words", "tagged", "conllu")
 
 _LINES_TO_SNIFF = 200
 _LONGEST_USUAL_WORD = 12
@@ -25,23 +25,40 @@ class Sentence(NamedTuple):
 
 
 def read_words(
-    path: PathLike, format: WordFormat = "auto", encoding: str = "utf-8"
+    path: PathLike, format: str = "auto", encoding: str = "utf-8"
 ) -> Iterator[list[str]]:
     """The words of each sentence of a corpus, as `Segmenter.fit` takes them."""
     return (sentence.words for sentence in read_sentences(path, format, encoding))
 
 
 def read_sentences(
-    path: PathLike, format: WordFormat = "auto", encoding: str = "utf-8"
+    path: PathLike, format: str = "auto", encoding: str = "utf-8", *, doubting: bool = True
 ) -> Iterator[Sentence]:
-    """Each sentence that has words, read as a stream."""
-    formats = get_args(WordFormat)
-    require(format in formats, f"a corpus format is one of {formats}, not {excerpt(format)}")
+    """Each sentence that has words, read as a stream.
+
+    With `doubting`, the format "auto" refuses a file that does not look segmented.
+    """
+    require(format in FORMATS, f"a corpus format is one of {FORMATS}, not {excerpt(format)}")
+    sentences = _read_sentences(path, format, encoding, doubting)
+    first = next(sentences, None)
+    if first is None:
+        raise TagloomError(f"{path}: this file has no words")
+    yield first
+    yield from sentences
+
+
+def _read_sentences(
+    path: PathLike, format: str, encoding: str, doubting: bool
+) -> Iterator[Sentence]:
     lines = read_lines(path, encoding)
-    head = list(itertools.islice(lines, _LINES_TO_SNIFF))
+    head = list(
+        itertools.islice(
+            itertools.dropwhile(lambda row: not row[1].strip(), lines), _LINES_TO_SNIFF
+        )
+    )
     lines = itertools.chain(head, lines)
     if format == "auto":
-        format = _sniff(path, head)
+        format = _sniff(path, head, doubting)
     if format == "conllu":
         for number, rows in conllu.read_sentences(path, lines):
             yield Sentence(number, [row[conllu.FORM] for row in rows], None)
@@ -55,14 +72,14 @@ def read_sentences(
             )
 
 
-def _sniff(path: PathLike, head: list[tuple[int, str]]) -> WordFormat:
+def _sniff(path: PathLike, head: list[tuple[int, str]], doubting: bool) -> str:
     if str(path).lower().endswith(".conllu") or conllu.looks_like_conllu(line for _, line in head):
         return "conllu"
     filled = [(number, tokens) for number, line in head if (tokens := line.split())]
     tokens = [token for _, tokens in filled for token in tokens]
     if 2 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "tagged"
-    if doubt := _doubt([tokens for _, tokens in filled]):
+    if doubting and (doubt := _doubt([tokens for _, tokens in filled])):
         advice = "if it really is words between spaces, use --format words"
         raise fault(path, filled[0][0], f"{doubt}; {advice}")
     return "words"
@@ -82,10 +99,11 @@ def _doubt(lines: list[list[str]]) -> str | None:
 
 def _untag(path: PathLike, number: int, tokens: list[str]) -> Sentence:
     """Split each token at its last slash, and take off the brackets of `[a/n b/n]nt`."""
-    words, tags = [], []
-    opened = None
+    words: list[str] = []
+    tags = []
+    opened: int | None = None
     for token in tokens:
-        closing = opened is not None and _CLOSING.fullmatch(token)
+        closing: re.Match[str] | None = None if opened is None else _CLOSING.fullmatch(token)
         word, _, tag = (closing[1] if closing else token).rpartition("/")
         if not (word and tag):
             raise fault(path, number, f"expected word/TAG, not {excerpt(token)}")

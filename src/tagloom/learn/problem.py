@@ -27,7 +27,7 @@ class Settings:
     algorithm: str
     max_iter: int | None = None
     random_state: int | None = 0
-    margin: float = 30.0
+    margin: float = 60.0
     early_stopping: bool = False
     n_iter_no_change: int = 5
     n_jobs: int | None = None

@@ -77,7 +77,7 @@ def _cached(function: Function, *, nogil: bool) -> Function:
 
 
 class _SourceKeyedCache(FunctionCache):
-    """A cache that goes stale when any source of the package changes, not just the function's file."""
+    """A cache that goes stale when any source of the package changes, not just the kernel's."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports all of Numba's implementations, and SciPy with them.

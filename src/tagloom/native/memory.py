@@ -1,6 +1,6 @@
 """Memory that kernels reach without Numba unpacking arrays on every call."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -111,7 +111,7 @@ class Pinner:
 
             return kind(types.intp), generate
 
-        self.unpin = inline(lambda pinned: read(_bytes_address(pinned)))
+        self.unpin: Callable[[object], Any] = inline(lambda pinned: read(_bytes_address(pinned)))
 
     def pin(self, value: Any) -> Pinned:
         words: list[int] = []

@@ -8,7 +8,7 @@ from tagloom.chain import bmes
 from tagloom.chain.bmes import FOUR, FREE
 from tagloom.chain.model import head_size
 from tagloom.core.arrays import Array
-from tagloom.core.limits import LONGEST_ENTRY, LONGEST_LEXICON_MATCH
+from tagloom.core.limits import LONGEST_LEXICON_MATCH
 from tagloom.features.characters import (
     BYTES_PER_OBSERVED,
     SLACK,
@@ -17,7 +17,8 @@ from tagloom.features.characters import (
     basic_attributes,
     carve_observation,
     further_attributes,
-    observe,
+    observe_ngrams,
+    observe_words,
 )
 from tagloom.features.lexicon import EVERY_PART
 from tagloom.features.links import mark_links
@@ -25,13 +26,14 @@ from tagloom.features.text_rules import mark_joints
 from tagloom.features.trie import marks_of
 from tagloom.features.unicode import Unicode
 from tagloom.features.user_dictionary import FORCED, REMOVED, DictionaryView, mark_entries
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, subroutine
 from tagloom.native.memory import carve
-from tagloom.native.simd import load, splat, store
+from tagloom.native.simd import load, prefetch, splat, store
 
 # Characters are scored a window at a time, with enough context on each side to give the same
 # scores as the whole text would. The scratch arrays then stay small and in the cache.
-_WINDOW = max(1024, LONGEST_ENTRY)
+_WINDOW = 1024
 _CONTEXT = LONGEST_LEXICON_MATCH
 _FIRST_WEIGHT = head_size(4)
 
@@ -91,14 +93,18 @@ def mark_ends(decoder: Decoder, codes: Array, scratch: Scratch, ends: Array) -> 
     bmes.trace_back(forward, ends)
 
     if decoder.dictionary.present & REMOVED:
-        _split_removed(decoder, codes, scratch, ends)
+        _split_removed(decoder, codes, joints, ends)
 
 
-@subroutine
+@inline
 def _score(decoder: Decoder, codes: Array, start: int, stop: int, scratch: Scratch) -> None:
     # states[t − start, y] = Σ w[attribute, y], over the attributes of character t
     weights, first = decoder.weights, max(0, start - _CONTEXT)
-    observe(decoder.characters, EVERY_PART, codes[first : stop + _CONTEXT], scratch.seen)
+    window = codes[first : stop + _CONTEXT]
+    observe_ngrams(decoder.characters, window, scratch.seen)
+    for at in range(unsigned(len(window) + 3)):  # These arrive while the lexicon is searched.
+        prefetch(weights, _FIRST_WEIGHT + 4 * scratch.seen.pairs[at])
+    observe_words(decoder.characters, EVERY_PART, len(window), scratch.seen)
     for t in range(start - first, stop - first):
         scores = splat(0, weights, FOUR)
         for attribute in basic_attributes(scratch.seen, t):
@@ -110,35 +116,26 @@ def _score(decoder: Decoder, codes: Array, start: int, stop: int, scratch: Scrat
 
 
 @subroutine
-def _split_removed(decoder: Decoder, codes: Array, scratch: Scratch, ends: Array) -> None:
-    """Cut each token that is a removed word at its best free joint, then look at the pieces.
+def _split_removed(decoder: Decoder, codes: Array, joints: Array, ends: Array) -> None:
+    """Cut each token that is a removed word in two, then look at the pieces in the same way.
 
-    This cannot be a joint rule: a removed word may still be part of a longer token.
+    This cannot be a joint rule: a removed word may still be part of a longer token. The cut
+    leaves the most characters in known words; among equals it is the last.
     """
+    lexicon, folds = decoder.characters.lexicon, decoder.characters.folds
     start = 0
     while start < len(codes):
         end = start + 1
         while not ends[end - 1]:
             end += 1
-        best_cut, best_score = start, -np.inf
-        if end - start > 1 and marks_of(decoder.dictionary.trie, codes, start, end) == REMOVED:
-            _score(decoder, codes, start, end, scratch)
+        best_cut, most_known = start, 0
+        if marks_of(decoder.dictionary.trie, codes[start:end], folds[:0]) == REMOVED:
             for cut in range(start + 1, end):
-                score = _score_of_two(decoder.weights, scratch.states, cut - start, end - start)
-                if scratch.joints[cut] == FREE and score > best_score:
-                    best_cut, best_score = cut, score
+                known = (cut - start) * (marks_of(lexicon, codes[start:cut], folds) != 0)
+                known += (end - cut) * (marks_of(lexicon, codes[cut:end], folds) != 0)
+                if joints[cut] == FREE and known >= most_known:
+                    best_cut, most_known = cut, known
         if best_cut > start:
             ends[best_cut - 1] = 1
         else:
             start = end
-
-
-@inline
-def _score_of_two(weights: Array, states: Array, cut: int, length: int) -> float:
-    """The score of the words `0:cut` and `cut:length`."""
-    score, previous = 0.0, 0
-    for t in range(length):
-        label = bmes.label_of(t == 0 or t == cut, t + 1 == cut or t + 1 == length)
-        score += states[4 * t + label] + (weights[4 * previous + label] if t else 0)
-        previous = label
-    return score

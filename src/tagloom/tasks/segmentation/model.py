@@ -45,7 +45,9 @@ class SegmenterModel:
 
     @classmethod
     def untrained(cls, *, full: bool, whole_runs: int, fold: Mapping[str, str]) -> "SegmenterModel":
-        pairs = (width_folds() if full else {}) | {ord(a): ord(b) for a, b in fold.items()}
+        pairs = {ord(a): ord(b) for a, b in fold.items()}
+        if full:
+            pairs = {odd: pairs.get(usual, usual) for odd, usual in width_folds().items()} | pairs
         folds = _fold_table(np.array(list(pairs.items()), np.int32).reshape(-1, 2))
         ngrams = PairIndex.of()
         return cls(full, whole_runs, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))

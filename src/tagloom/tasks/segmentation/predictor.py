@@ -15,6 +15,7 @@ from tagloom.features.trie import TrieView
 from tagloom.features.unicode import SPACE, Unicode
 from tagloom.features.user_dictionary import FORCED, REMOVED, DictionaryView
 from tagloom.native import cpython
+from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, kernel, object_kernel, subroutine
 from tagloom.native.memory import Pinner, allocate, carve, release
 from tagloom.tasks.segmentation.decode import (
@@ -98,7 +99,7 @@ def _insert_spaces(tables: Unicode, codes: Array, ends: Array, out: Array) -> in
     size, begins = 0, True
     for t in range(len(codes)):
         if not (begins and tables.properties[np.uint32(codes[t])] & SPACE):
-            out[np.uint64(size)], out[np.uint64(size + 1)] = codes[t], _BLANK
+            out[unsigned(size)], out[unsigned(size + 1)] = codes[t], _BLANK
             size += 1 + ends[t]
             begins = ends[t]
         elif codes[t] == _NEWLINE:
@@ -117,7 +118,8 @@ class _Decoded(NamedTuple):
 
 @inline
 def _decode_text(decoder: Decoder, text: object) -> _Decoded:
-    length = max(0, cpython.text_length(text))  # If that fails, so does `copy_text`.
+    length = cpython.text_length(text)
+    is_text, length = length >= 0, max(length, 0)  # `copy_text` would not check.
     (block,) = allocate(5 * length + 32 + scratch_bytes(length))
     fits = len(block) > 0
     codes, at = carve(block, 0, length * fits, np.int32)
@@ -125,7 +127,7 @@ def _decode_text(decoder: Decoder, text: object) -> _Decoded:
     scratch = carve_scratch(block, at, length * fits)
     if not fits:
         cpython.out_of_memory()
-    elif not cpython.copy_text(text, codes):
+    elif not (is_text and cpython.copy_text(text, codes)):
         release(block)
         block = block[:0]
     elif length:
@@ -141,8 +143,8 @@ def _cut(pinned: object, text: object) -> object:
     # The codes have done their job, so their room takes the offsets at which tokens end.
     stops, count = codes, 0
     for t in range(len(ends)):
-        stops[np.uint64(count)] = t + 1
-        count += ends[np.uint64(t)]
+        stops[unsigned(count)] = t + 1
+        count += ends[unsigned(t)]
     words, start = cpython.new_list(count), 0
     for k in range(0 if cpython.is_null(words) else count):
         if not cpython.put_item(words, k, cpython.substring(text, start, stops[k])):
@@ -204,7 +206,7 @@ def _append_parts(
                 break
             mark = entries.marks[own]
             is_word = mark == FORCED or (mark != REMOVED and lexicon.marks[known] != 0)
-            if is_word and (last + 1 == end or joints[last + 1] != GLUE):
-                if not cpython.append_span(spans, text, first, last + 1):
-                    return False
+            may_end = last + 1 == end or joints[last + 1] != GLUE
+            if is_word and may_end and not cpython.append_span(spans, text, first, last + 1):
+                return False
     return True

@@ -16,7 +16,7 @@ from tagloom.features import lexicon as tiers
 from tagloom.features.text_rules import runs_kept_whole
 from tagloom.features.unicode import is_space
 from tagloom.features.user_dictionary import WordRules
-from tagloom.formats.dictionary import DictionaryFormat, read_dictionary
+from tagloom.formats.dictionary import DictionaryFormat, read_counts, read_dictionary
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.online import correct
@@ -62,7 +62,7 @@ class Segmenter(Estimator):
         *,
         algorithm: str = "margin",
         max_iter: int | None = None,
-        margin: float = 30.0,
+        margin: float = 60.0,
         lexicon: PathLike | Iterable[str] | Mapping[str, int] | None = None,
         fold: Mapping[str, str] | None = None,
         early_stopping: bool = False,
@@ -275,7 +275,7 @@ def _word_counts(lexicon: Any) -> Mapping[str, int]:
     if lexicon is None:
         return {}
     if isinstance(lexicon, str | os.PathLike):
-        return {word: count or 0 for word, count, _ in read_dictionary(lexicon)}
+        return read_counts(lexicon)
     if not isinstance(lexicon, Mapping):
         lexicon = dict.fromkeys(map(_checked_key, items_of(lexicon, "lexicon", "some words")), 0)
     for word, count in lexicon.items():

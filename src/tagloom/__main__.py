@@ -1,0 +1,3 @@
+from tagloom.cli.main import main
+
+main()

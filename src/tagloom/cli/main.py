@@ -1,0 +1,31 @@
+"""The `tagloom` command: its subcommands, and how it ends."""
+
+import os
+import sys
+
+import typer
+
+from tagloom.cli import evaluate, segment, train
+from tagloom.cli.output import printable
+from tagloom.core.errors import TagloomError
+
+BAD_INPUT = 1
+
+app = typer.Typer(
+    help="Word segmentation and sequence labelling with linear models.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command()(segment.segment)
+app.add_typer(train.app, name="train")
+app.command()(evaluate.evaluate)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tagloom")
+    except (TagloomError, OSError) as error:
+        print(f"tagloom: {printable(str(error))}", file=sys.stderr)
+        # Output that could not be written would be tried again at exit, with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(BAD_INPUT)

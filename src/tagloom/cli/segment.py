@@ -1,0 +1,56 @@
+"""`tagloom segment`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tagloom.cli import options, output
+from tagloom.formats.dictionary import DictionaryFormat
+from tagloom.formats.text import STANDARD_INPUT, read_blocks
+from tagloom.native.threads import ordered_map, thread_count
+from tagloom.tasks.segmentation.segmenter import Segmenter
+
+
+def segment(
+    files: options.Inputs = None,
+    model: options.Model = None,
+    dictionary: Annotated[
+        list[Path] | None, Option(help="Words that must come out whole. May be repeated.")
+    ] = None,
+    hints: Annotated[
+        list[Path] | None, Option(help="Words for the model to weigh. May be repeated.")
+    ] = None,
+    dictionary_format: Annotated[
+        DictionaryFormat, Option(help="jieba is 'word count tag'; words is one word a line.")
+    ] = "auto",
+    search: Annotated[
+        bool, Option("--search", help="Also give the shorter words inside long ones.")
+    ] = False,
+    json: Annotated[
+        bool, Option("--json", help="A JSON list for each line, with its whitespace tokens.")
+    ] = False,
+    encoding: options.Encoding = "utf-8",
+    jobs: options.Jobs = None,
+) -> None:
+    """Cut text into words: a line out for each line in. The default model is for Chinese."""
+    segmenter = Segmenter.load(model) if model else Segmenter.pretrained()
+    for paths, hint in ((hints, True), (dictionary, False)):
+        for path in paths or ():
+            segmenter.load_dictionary(path, hint=hint, format=dictionary_format, encoding=encoding)
+
+    def render(block: str) -> str:
+        if not (json or search):
+            return segmenter.cut_lines(block)
+        lines = (segmenter.cut(line, search=search) for line in block[:-1].split("\n"))
+        return "".join(map(output.json_line if json else _spaced, lines))
+
+    for file in files or [STANDARD_INPUT]:
+        # Threads read ahead. On a pipe or terminal that would hold back an answer that is due.
+        threads = thread_count(jobs) if file != STANDARD_INPUT and Path(file).is_file() else 1
+        for text in ordered_map(render, read_blocks(file, encoding), threads):
+            output.write(text)
+
+
+def _spaced(tokens: list[str]) -> str:
+    return " ".join(filter(None, map(str.strip, tokens))) + "\n"

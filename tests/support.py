@@ -1,0 +1,56 @@
+"""Small data and helpers that several test files use."""
+
+import os
+import subprocess
+import sys
+from itertools import accumulate
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+CORPORA = Path(os.environ.get("TAGLOOM_CORPORA", ROOT.parent / "shared" / "corpora"))
+needs_corpora = pytest.mark.skipif(not CORPORA.is_dir(), reason="the public corpora are not here")
+
+SENTENCES = [
+    line.split()
+    for line in """
+    今天 下雨 ， 我们 在 家里 看 书 。
+    明天 天气 晴朗 ， 我们 去 公园 散步 。
+    他 在 图书馆 看 了 三 本 书 。
+    图书馆 明天 不 开门 。
+    学生 们 喜欢 在 公园 里 跑步 。
+    老师 今天 买 了 12 个 苹果 。
+    我 喜欢 吃 苹果 和 香蕉 。
+    运动员 每天 早上 跑步 。
+    这 家 商店 的 香蕉 很 便宜 。
+    她 用 Python 写 程序 。
+    天气 预报 说 后天 下雪 。
+    我们 的 老师 喜欢 看 电影 。
+    """.strip().splitlines()
+]
+
+
+def cuts(tokens):
+    """The offsets at which tokens end."""
+    return set(accumulate(map(len, tokens)))
+
+
+def write(path, text, encoding="utf-8"):
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "tagloom", *map(str, arguments)]
+
+
+def run(*arguments, stdin="", status=0, **environment):
+    """Run the command line. Gives standard output and standard error."""
+    done = subprocess.run(
+        command(*arguments), input=stdin.encode(), capture_output=True, env=os.environ | environment
+    )
+    out, err = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, err
+    assert "Traceback" not in err
+    return out, err
