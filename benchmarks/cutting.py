@@ -85,21 +85,27 @@ def dictionary() -> None:
     import jieba
 
     with jieba.get_dict_file() as file:
-        lines = random.Random(0).sample(file.read().decode().splitlines(), 100_000)
-    plain, edited, growing = (Segmenter.pretrained() for _ in range(3))
-    growing.add_word("预热")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "words.txt")
-        path.write_text("\n".join(lines), encoding="utf-8")
-        loading = seconds(lambda: edited.load_dictionary(path))
-    without, with_entries = race(
-        each(plain.cut, paragraphs()), each(edited.cut, paragraphs()), rounds=15
-    )
-    news = [f"新词{number}号" for number in range(2000)]
-    adding = seconds(each(lambda word: (edited.add_word(word), edited.cut(word)), news))
-    row = (loading, f"{with_entries / without - 1:.0%}", round(1e6 * adding / len(news)))
-    header = ["seconds to load", "more time to cut", "µs for one more `add_word` and `cut`"]
-    show("The bundled model with 100,000 entries drawn from jieba's dictionary", header, [row])
+        every = file.read().decode().splitlines()
+    pools = {
+        "words of two characters or more": [line for line in every if line[1] != " "],
+        "single characters too": every,
+    }
+    plain, rows = Segmenter.pretrained(), []
+    Segmenter.pretrained().add_word("预热")
+    for name, pool in pools.items():
+        edited = Segmenter.pretrained()
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "words.txt")
+            path.write_text("\n".join(random.Random(0).sample(pool, 100_000)), encoding="utf-8")
+            loading = seconds(functools.partial(edited.load_dictionary, path))
+        times = race(*(each(model.cut, paragraphs()) for model in (plain, edited)), rounds=15)
+        tokens = [sum(map(len, map(model.cut, paragraphs()))) for model in (plain, edited)]
+        news = [f"新词{number}号" for number in range(2000)]
+        adding = seconds(each(lambda word, s=edited: (s.add_word(word), s.cut(word)), news))
+        more = (f"{after / before - 1:+.0%}" for before, after in (times, tokens))
+        rows.append((name, loading, *more, round(1e6 * adding / len(news))))
+    header = ["entries", "seconds to load", "time to cut", "tokens", "µs for `add_word` and `cut`"]
+    show("The bundled model with 100,000 entries drawn from jieba's dictionary", header, rows)
 
 
 def startup() -> None:

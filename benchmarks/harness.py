@@ -11,8 +11,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from tagloom import read_words
-
 ROOT = Path(__file__).parents[1]
 CORPORA = Path(os.environ.get("TAGLOOM_CORPORA", ROOT.parent / "shared" / "corpora"))
 
@@ -21,6 +19,8 @@ PKU = "sighan2005/pku_test_gold.utf8"
 
 
 def sentences(name: str) -> list[list[str]]:
+    from tagloom import read_words  # Not above: a peer's process must not carry our imports.
+
     return list(read_words(CORPORA / name))
 
 
@@ -38,7 +38,7 @@ def race(*rivals: Callable[[], object], rounds: int = 7) -> list[float]:
 
 def isolated(work: Callable[..., Any], *arguments: Any) -> Any:
     """Run `work` in a new process, so that `peak_megabytes` there counts it alone."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()
 
 

@@ -1,10 +1,14 @@
-"""Training a segmenter: accuracy, time and memory against python-crfsuite. One thread."""
+"""Training a segmenter: accuracy, time and memory against python-crfsuite. One thread.
+
+Each trainer runs in a new process, which imports only its own library.
+"""
 
 import copy
 import random
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +23,7 @@ from harness import (
     show,
 )
 
-from tagloom import Segmenter
-from tagloom.metrics.words import word_scores
+Result = tuple[float, float, list[list[str]]]  # seconds, peak MB, the cut test set
 
 TRACKS = {
     "People's Daily to PKU": (PEOPLES_DAILY, PKU),
@@ -61,53 +64,62 @@ def words_from(text: str, labels: list[str]) -> Iterator[str]:
             start = end
 
 
-def train_crfsuite(train: str, test: str, path: str) -> tuple[float, float, float]:
+def read_spaced(path: Path) -> list[list[str]]:
+    with path.open(encoding="utf-8") as file:
+        return [line.split() for line in file]
+
+
+def train_crfsuite(train: Path, texts: list[str], path: str) -> Result:
     import pycrfsuite
 
-    corpus, start = narrowed(train), time.perf_counter()
+    corpus, start = read_spaced(train), time.perf_counter()
     trainer = pycrfsuite.Trainer("ap", {"max_iterations": 10}, verbose=False)
     for words in corpus:
         labels = "".join("S" if len(w) == 1 else "B" + "M" * (len(w) - 2) + "E" for w in words)
         trainer.append(seven_templates("".join(words)), list(labels))
     trainer.train(path)
     elapsed, peak = time.perf_counter() - start, peak_megabytes()
-    tagger, gold = pycrfsuite.Tagger(), narrowed(test)
+    tagger = pycrfsuite.Tagger()
     tagger.open(path)
-    answers = [list(words_from(t, tagger.tag(seven_templates(t)))) for t in map("".join, gold)]
-    return elapsed, peak, word_scores(gold, answers).f1
+    return elapsed, peak, [list(words_from(t, tagger.tag(seven_templates(t)))) for t in texts]
 
 
-def train_tagloom(train: str, test: str, path: str, settings: Any) -> tuple[float, float, float]:
-    read = narrowed if settings else sentences
-    corpus, segmenter = read(train), Segmenter(**settings)
+def train_tagloom(train: Path, texts: list[str], path: str, **settings: Any) -> Result:
+    from tagloom import Segmenter
+
+    corpus, segmenter = read_spaced(train), Segmenter(**settings)
     elapsed = seconds(lambda: segmenter.fit(corpus).save(path))
-    return elapsed, peak_megabytes(), segmenter.score(read(test))
+    return elapsed, peak_megabytes(), segmenter.cut_batch(texts)
 
 
 def training() -> None:
+    from tagloom import Segmenter
+    from tagloom.metrics.words import word_scores
+
     Segmenter().fit(sentences(PKU)[:20])  # Fill the kernel cache.
-    basic = {"features": "basic", "algorithm": "averaged", "max_iter": 10}
-    for track, files in TRACKS.items():
-        with tempfile.TemporaryDirectory() as folder:
-            path = str(Path(folder, "model"))
-            results = {
-                "CRFsuite `ap`, seven templates, 10 epochs": isolated(train_crfsuite, *files, path),
-                "`basic`, `averaged`, 10 epochs": isolated(train_tagloom, *files, path, basic),
-                "default settings": isolated(train_tagloom, *files, path, {}),
-            }
-        peer = next(iter(results.values()))[0]
-        rows = [
-            (name, t, f"{peer / t:.1f}x", round(mb), 100 * f1)
-            for name, (t, mb, f1) in results.items()
-        ]
-        show(
-            f"{track}: from word lists to a saved model",
-            ["", "seconds", "speed", "peak MB", "F1"],
-            rows,
-        )
+    basic = partial(train_tagloom, features="basic", algorithm="averaged", max_iter=10)
+    trainers = {
+        "CRFsuite `ap`, seven templates, 10 epochs": (train_crfsuite, narrowed),
+        "`basic`, `averaged`, 10 epochs": (basic, narrowed),
+        "default settings": (train_tagloom, sentences),
+    }
+    for track, (train, test) in TRACKS.items():
+        rows: list[Any] = []
+        for name, (trainer, read) in trainers.items():
+            with tempfile.TemporaryDirectory() as folder:
+                corpus, gold = Path(folder, "corpus"), read(test)
+                corpus.write_text("\n".join(map(" ".join, read(train))), encoding="utf-8")
+                texts, model = list(map("".join, gold)), str(Path(folder, "model"))
+                elapsed, peak, answers = isolated(trainer, corpus, texts, model)
+            speed = f"{(rows[0][1] if rows else elapsed) / elapsed:.1f}x"
+            rows.append((name, elapsed, speed, round(peak), 100 * word_scores(gold, answers).f1))
+        header = ["", "seconds", "speed", "peak MB", "F1"]
+        show(f"{track}: from word lists to a saved model", header, rows)
 
 
 def corrections() -> None:
+    from tagloom import Segmenter
+
     trained = Segmenter().fit(sentences("ctb6/train.txt"))
     pool, test = sentences("ctb6/dev.txt"), sentences("ctb6/test.txt")
     rows = []

@@ -69,7 +69,9 @@ class Toy:
         ]
         flat = np.array([item for row in rows for item in row]).reshape(-1, 2)
         return rows, Rows(
-            offsets_of(map(len, rows)), flat[:, 0].astype(np.int32), flat[:, 1].astype(dtype)
+            offsets_of(map(len, rows)).astype(np.uint32),
+            flat[:, 0].astype(np.int32),
+            flat[:, 1].astype(dtype),
         )
 
     def randomise(self, scale=1.0):

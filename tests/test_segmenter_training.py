@@ -13,6 +13,10 @@ from tagloom.tasks.segmentation.gold import Gold
 HAN = sorted({c for words in SENTENCES for c in "".join(words) if c >= "一" and c.isalpha()})
 
 
+def spelt_out(rows):
+    return rows.attributes[rows.offsets[:-1, None] + rows.window[:, 0]] + rows.window[:, 1]
+
+
 @pytest.mark.parametrize("features", ["basic", "full"])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_trainer_learns_its_corpus(algorithm, features):
@@ -30,8 +34,8 @@ def test_basic_features_are_the_seven_templates():
         for t in range(2, len(c) - 2):
             names += [(k, c[t + k]) for k in (-1, 0, 1)]
             names += [(k, c[t + k], c[t + k + 1]) for k in (-2, -1, 0, 1)]
-    both = set(zip(names, rows.attributes.tolist(), strict=True))
-    assert len(both) == len(set(names)) == len(set(rows.attributes.tolist()))
+    both = set(zip(names, spelt_out(rows).ravel().tolist(), strict=True))
+    assert len(both) == len(set(names)) == len(set(spelt_out(rows).ravel().tolist()))
 
 
 @pytest.mark.parametrize("features", ["basic", "full"])
@@ -58,7 +62,7 @@ def test_a_part_of_the_corpus_does_not_see_its_own_words():
     for jackknife in (True, False):
         model = Segmenter().fit([["别", "的"]])._model
         rows = model.take_in(gold, jackknife=jackknife).corpus.states
-        reach[jackknife] = rows.attributes.reshape(40, 4, -1)[:, :, 9]
+        reach[jackknife] = spelt_out(rows).reshape(40, 4, -1)[:, :, 9]
     assert len(np.unique(reach[True][:, :2])) == 1  # no word begins or ends here
     assert (reach[True][:, :2] != reach[False][:, :2]).all()
     assert (reach[True][:, 2:] == reach[False][:, 2:]).all()
@@ -126,12 +130,12 @@ def test_development_scores_are_reported_and_can_stop_training():
 
 
 def test_a_correction_is_learnt_at_once_and_survives_saving(bundled, tmp_path):
-    words = ["他", "把", "那", "盘", "椒麻鸡", "端", "上", "桌子"]
+    words = ["他", "把", "那", "盘", "胡辣鱼头", "端", "上", "桌子"]
     assert bundled.cut("".join(words)) != words
     bundled.partial_fit([words]).save(tmp_path / "model")
     for segmenter in (bundled, Segmenter.load(tmp_path / "model")):
         assert segmenter.cut("".join(words)) == words
-        assert "椒麻鸡" in segmenter.cut("我们点了一份椒麻鸡。")
+        assert "胡辣鱼头" in segmenter.cut("我们点了一份胡辣鱼头。")
     assert Segmenter.pretrained().cut("".join(words)) != words
 
 

@@ -33,10 +33,18 @@ def span_of(corpus: Corpus, sequence: int) -> tuple[int, int]:
 
 @inline
 def row_of(rows: Rows, position: int) -> range:
-    """The indices of a position's attributes. Unsigned, to spare the test for wraparound."""
-    if len(rows.offsets) == 0:
-        return range(unsigned(0), unsigned(0))
+    """The `k` of each of a position's attributes, for `attribute_of` and `value_of`."""
+    if len(rows.window) or len(rows.offsets) == 0:
+        return range(unsigned(0), unsigned(len(rows.window)))
     return range(unsigned(rows.offsets[position]), unsigned(rows.offsets[position + 1]))
+
+
+@inline
+def attribute_of(rows: Rows, position: int, k: int) -> int:
+    if len(rows.window):
+        at = rows.offsets[unsigned(position)] + rows.window[k, 0]
+        return rows.attributes[unsigned(at)] + rows.window[k, 1]
+    return rows.attributes[k]
 
 
 @inline
@@ -53,13 +61,13 @@ def _weigh_row(
     for block in range(0, n_slots, len(lanes)):
         scores = splat(0, weights, lanes)
         for k in row_of(rows, position):
-            start, count = run_of(runs, rows.attributes[k], n_slots)
+            start, count = run_of(runs, attribute_of(rows, position, k), n_slots)
             if count == DENSE:
                 scores += load(weights, start + block, lanes) * value_of(rows, k)
         store(out, at + block, scores)
     if len(runs.entries):
         for k in row_of(rows, position):
-            start, count = run_of(runs, rows.attributes[k], n_slots)
+            start, count = run_of(runs, attribute_of(rows, position, k), n_slots)
             for entry in range(unsigned(start), unsigned(start + max(count, 0))):
                 weight = weights[unsigned(runs.entries[entry, 1])]
                 out[unsigned(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
@@ -92,7 +100,7 @@ def score_edges(chain: Chain, rows: Rows, position: int, edges: Array) -> None:
 @inline
 def edges_vary(corpus: Corpus) -> bool:
     """Whether edge scores must be made again at each position."""
-    return len(corpus.edges.offsets) > 0
+    return len(corpus.edges.attributes) > 0
 
 
 @subroutine

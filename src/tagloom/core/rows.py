@@ -9,21 +9,41 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagloom.core.arrays import Array
+from tagloom.core.errors import require
+from tagloom.core.limits import MOST_ATTRIBUTES
+
+_NO_WINDOW = np.empty((0, 2), np.int32)
 
 
 class Rows(NamedTuple):
-    """The attributes of each position, in CSR form."""
+    """The attributes of each position, in CSR form.
 
-    offsets: Array  # int64, one more than the positions; empty if no position has attributes
+    With a `window`, neighbours share their storage instead: the kth attribute of position t is
+    `attributes[offsets[t] + window[k, 0]] + window[k, 1]`. That suits n-grams, each of which
+    serves several positions.
+    """
+
+    offsets: Array  # uint32, one more than the positions; empty if no position has attributes
     attributes: Array  # int32
     values: Array  # floats of the weights' type; empty if all are 1
+    window: Array = _NO_WINDOW  # int32, (attributes in a row, 2)
 
     @classmethod
     def none(cls, dtype: Any) -> "Rows":
-        return cls(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, dtype))
+        return cls(np.empty(0, np.uint32), np.empty(0, np.int32), np.empty(0, dtype))
+
+    def counts(self, bounds: Array) -> Array:
+        """How many attributes each sequence has in all."""
+        if len(self.window) or not len(self.offsets):
+            return np.diff(bounds) * len(self.window)
+        return np.diff(self.offsets[bounds]).astype(np.int64)
 
     def astype(self, dtype: Any) -> "Rows":
         return self._replace(values=self.values.astype(dtype, copy=False))
+
+
+def require_addressable(n_attributes: int) -> None:
+    require(n_attributes <= MOST_ATTRIBUTES, f"this corpus has over {MOST_ATTRIBUTES:,} features")
 
 
 class Corpus(NamedTuple):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagloom.core.arrays import Array
+from tagloom.core.rows import Rows, require_addressable
 from tagloom.features.lexicon import TIER_BITS, measure_reach
 from tagloom.features.pair_index import PairIndex, expect, find, number
 from tagloom.features.trie import TrieView, Walks
@@ -25,8 +26,14 @@ from tagloom.native.memory import carve
 PAD = N_CODE_POINTS  # stands around a text and for whitespace; no character has this code
 _ALONE = -1  # the first half of a single character's key
 
-N_BASIC, N_FULL = 7, 12
-PAIR_COLUMNS = slice(3, 7)
+_CHARACTER, _PAIR = range(2)
+_TEMPLATES = (  # what is read, at which offset it starts, and the place that it takes
+    *((_CHARACTER, offset, place) for place, offset in enumerate((-1, 0, 1))),
+    *((_PAIR, offset, place) for place, offset in enumerate((-2, -1, 0, 1))),
+)
+_SPARE_RECORDS = 3  # for the n-grams that reach into a text's padding
+
+N_BASIC, N_FURTHER = len(_TEMPLATES), 5
 PLACES = 4
 _FIRST_REPEAT = 1 << 3 * CLASS_BITS
 _FIRST_REACH = _FIRST_REPEAT + 32
@@ -54,7 +61,7 @@ class Observation(NamedTuple):
 
 
 # An observation of n characters takes `BYTES_PER_OBSERVED * (n + SLACK)` bytes at most.
-BYTES_PER_OBSERVED, SLACK = 7 * 4, 8
+BYTES_PER_OBSERVED, SLACK = 7 * 4, 10
 
 
 @inline
@@ -63,7 +70,7 @@ def carve_observation(block: Array, at: int, length: int) -> Observation:
     classes, at = carve(block, at, length + 4, np.int32)
     characters, at = carve(block, at, length + 4, np.int32)
     pairs, at = carve(block, at, length + 4, np.int32)
-    reach, at = carve(block, at, length + 4, np.int32)
+    reach, at = carve(block, at, length + 16, np.int32)
     starts, at = carve(block, at, length + 4, np.int32)
     nodes, at = carve(block, at, length + 4, np.int32)
     return Observation(folded, classes, characters, pairs, reach, Walks(starts, nodes))
@@ -107,17 +114,9 @@ def _near(array: Array, t: int, offset: int) -> int:
 
 
 @inline
-def basic_attributes(seen: Observation, t: int) -> tuple[int, ...]:
-    characters, pairs = seen.characters, seen.pairs
-    return (
-        _near(characters, t, -1),
-        _near(characters, t, 0) + 1,
-        _near(characters, t, 1) + 2,
-        _near(pairs, t, -2),
-        _near(pairs, t, -1) + 1,
-        _near(pairs, t, 0) + 2,
-        _near(pairs, t, 1) + 3,
-    )
+def basic_attribute(seen: Observation, t: int, k: int) -> int:
+    kind, offset, place = _TEMPLATES[k]
+    return _near(seen.pairs if kind == _PAIR else seen.characters, t, offset) + place
 
 
 @inline
@@ -141,26 +140,46 @@ def further_attributes(seen: Observation, t: int) -> tuple[int, ...]:
     )
 
 
+def empty_rows(bounds: Array, *, full: bool) -> Rows:
+    """Room for `write_rows`. Each position has a record: character, pair, further attributes."""
+    record = 2 + N_FURTHER * full
+    n_records = int(bounds[-1]) + _SPARE_RECORDS * (len(bounds) - 1)
+    require_addressable(n_records * record)
+    window = [((2 + offset) * record + kind, place) for kind, offset, place in _TEMPLATES]
+    window += [(column, 0) for column in range(2, record)]
+    offsets, attributes = (
+        np.zeros(bounds[-1] + 1, np.uint32),
+        np.empty(n_records * record, np.int32),
+    )
+    return Rows(offsets, attributes, np.empty(0, np.float32), np.array(window, np.int32))
+
+
+def pair_attributes(rows: Rows) -> Array:
+    """The attributes that the pair templates give, at every position."""
+    window = rows.window[[k for k, (kind, _, _) in enumerate(_TEMPLATES) if kind == _PAIR]]
+    return rows.attributes[rows.offsets[:-1, None] + window[:, 0]] + window[:, 1]
+
+
 @kernel
 def write_rows(
     tables: CharacterTables, ngrams: PairIndex, codes: Array, bounds: Array, parts: Array,
-    block: Array, attributes: Array,
+    texts: tuple[int, int], block: Array, rows: Rows,
 ) -> None:  # fmt: skip
-    """Number the n-grams of some texts, and write each character's attributes."""
-    row_length = N_FULL if tables.full else N_BASIC
-    for text in range(len(bounds) - 1):
+    """Number the n-grams of a range of texts, and write their records."""
+    record = 2 + N_FURTHER * tables.full
+    for text in range(*texts):
         first, length = bounds[text], bounds[text + 1] - bounds[text]
         seen = carve_observation(block, 0, length)
+        records = (first + _SPARE_RECORDS * text) * record
         _fold(tables, codes[first : first + length], seen)
-        for at in range(length + 3):
-            number(ngrams, _ALONE, seen.folded[at])
-            number(ngrams, seen.folded[at], seen.folded[at + 1])
-        observe_ngrams(tables, codes[first : first + length], seen)
+        for t in range(length + _SPARE_RECORDS):
+            character = number(ngrams, _ALONE, seen.folded[t])
+            pair = number(ngrams, seen.folded[t], seen.folded[t + 1])
+            rows.attributes[records + t * record + _CHARACTER] = FIRST_NGRAM + PLACES * character
+            rows.attributes[records + t * record + _PAIR] = FIRST_NGRAM + PLACES * pair
         observe_words(tables, parts[text], length, seen)
         for t in range(length):
-            at = (first + t) * row_length
-            for k, attribute in enumerate(basic_attributes(seen, t)):
-                attributes[at + k] = attribute
+            rows.offsets[first + t] = records + t * record
             if tables.full:
                 for k, attribute in enumerate(further_attributes(seen, t)):
-                    attributes[at + N_BASIC + k] = attribute
+                    rows.attributes[records + t * record + 2 + k] = attribute

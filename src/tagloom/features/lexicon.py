@@ -10,7 +10,7 @@ from tagloom.core.arrays import Array
 from tagloom.core.limits import LONGEST_LEXICON_MATCH
 from tagloom.features.trie import TrieView, Walks, begin_walks, extend_walks
 from tagloom.native.casts import unsigned
-from tagloom.native.jit import inline
+from tagloom.native.jit import inline, kernel
 
 # Marks in the lexicon's trie. A hint counts in every tier.
 TRAINED, LISTED, COMMON, HINT = 1, 2, 4, 8
@@ -41,15 +41,15 @@ def _tier_fields() -> Array:
 _TIER_FIELDS = _tier_fields()
 
 
+@kernel
 def mark_jackknifed(marks: Array, nodes: Array, parts: Array) -> None:
-    """Mark words as trained, given the part (from 1) in which each occurrence lies."""
-    new = marks[nodes] & TRAINED == 0
-    nodes, parts = nodes[new], parts[new]
-    only_part = np.zeros(len(marks), np.uint8)
-    only_part[nodes] = parts
-    only_part[nodes[only_part[nodes] != parts]] = EVERY_PART
-    marks[nodes] |= TRAINED
-    marks |= only_part << _PART_SHIFT
+    """Mark words as trained, given the part in which each occurrence lies."""
+    for k in range(len(nodes)):
+        mark = marks[nodes[k]]
+        if not mark & TRAINED:
+            marks[nodes[k]] = mark | TRAINED | parts[k] << _PART_SHIFT
+        elif mark >> _PART_SHIFT != parts[k]:
+            marks[nodes[k]] = mark & (1 << _PART_SHIFT) - 1
 
 
 def forget_parts(marks: Array) -> None:

@@ -4,7 +4,6 @@ import string
 
 import numpy as np
 
-from tagloom.chain.bmes import JOIN
 from tagloom.core.arrays import Array
 from tagloom.features.text_rules import bind
 from tagloom.native.jit import inline, subroutine
@@ -64,7 +63,7 @@ def mark_links(codes: Array, joints: Array) -> None:
                 goes_on = _is(codes, host_end, _OPENS_PATH)
                 end = _path_end(codes, host_end) if goes_on else host_end
         if end > start:
-            bind(joints, start, end, JOIN)
+            bind(joints, start, end)
         start = max(stop, end)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagloom.chain.bmes import CUT, FREE, GLUE
+from tagloom.chain.bmes import CUT, FREE, GLUE, JOIN
 from tagloom.core.arrays import Array
 from tagloom.features.unicode import (
     CLASS_BITS,
@@ -106,8 +106,12 @@ def _inside_number(tables: Unicode, codes: Array, t: int) -> bool:
 
 
 @inline
-def bind(joints: Array, start: int, end: int, inside: int) -> None:
+def bind(joints: Array, start: int, end: int) -> None:
     """Make `start:end` one token, as far as glued joints let it be."""
-    for t in range(start, min(end + 1, len(joints))):
-        if joints[t] != GLUE:
-            joints[t] = inside if start < t < end else CUT
+    # At least three turns, even if some repeat: the end of a loop this short is hard to predict.
+    for step in range(1, max(end - start, 4)):
+        t = unsigned(min(start + step, end - 1))
+        joints[t] = max(joints[t], JOIN)
+    for edge in (start, end):
+        if edge < len(joints) and joints[unsigned(edge)] != GLUE:
+            joints[unsigned(edge)] = CUT

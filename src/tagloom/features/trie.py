@@ -13,10 +13,11 @@ from tagloom.core.errors import require
 from tagloom.features.pair_index import ABSENT, PairIndex, find, number
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.simd import prefetch
 
 ROOT = 0
 
-_WORDS_PER_CALL = 1 << 14
+_WORDS_PER_CALL = 1 << 12
 
 
 class TrieView(NamedTuple):
@@ -98,6 +99,7 @@ def extend_walks(trie: TrieView, codes: Array, length: int, count: int, walks: W
     kept = unsigned(0)
     for walk in range(unsigned(count)):
         node = walks.nodes[walk]
+        prefetch(trie.marks, node)
         walks.starts[kept], walks.nodes[kept] = walks.starts[walk], node
         kept += unsigned(node != ABSENT)
     return signed(kept)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagloom.chain.model import Chain, Runs, weight_index, width_of
-from tagloom.chain.scores import row_of, value_of
+from tagloom.chain.scores import attribute_of, row_of, value_of
 from tagloom.core.arrays import Array
 from tagloom.core.rows import Corpus, Rows
 from tagloom.native.jit import inline, subroutine
@@ -21,8 +21,7 @@ class Difference(NamedTuple):
     def sized(cls, corpus: Corpus) -> "Difference":
         terms = np.diff(corpus.bounds)
         for rows in (corpus.states, corpus.edges):
-            if len(rows.offsets):
-                terms = terms + np.diff(rows.offsets[corpus.bounds])
+            terms += rows.counts(corpus.bounds)
         size = 2 * int(terms.max(initial=0))
         return cls(np.empty(size, np.uint32), np.empty(size, np.float64))
 
@@ -59,7 +58,7 @@ def _append(
     delta: Difference, size: int,
 ) -> int:  # fmt: skip
     for k in row_of(rows, position):
-        index = weight_index(runs, rows.attributes[k], slot, n_slots)
+        index = weight_index(runs, attribute_of(rows, position, k), slot, n_slots)
         if index >= 0:
             delta.indices[size], delta.values[size] = index, sign * value_of(rows, k)
             size += 1

@@ -21,7 +21,7 @@ import numpy as np
 from tagloom.chain.model import Chain, width_of
 from tagloom.chain.scores import Lattice, restrict, score_states, span_of, typical_gap
 from tagloom.chain.viterbi import viterbi
-from tagloom.core.arrays import Array, batches, offsets_of
+from tagloom.core.arrays import Array, aligned_copy, aligned_zeros, batches, offsets_of
 from tagloom.core.rows import Examples
 from tagloom.learn.difference import Difference, collect_difference, merge_terms
 from tagloom.learn.problem import Pass, Problem, Settings
@@ -62,7 +62,7 @@ class _Learner:
         self._steps = 0
         self._memory = _Memory(
             learnable=problem.learnable,
-            lagged=np.zeros(size if rule.averaged else 0),
+            lagged=aligned_zeros(size if rule.averaged else 0, chain.weights.dtype),
             variances=np.ones(size if rule.step == _AROW else 0),
             zeros=np.zeros(0 if rule.step == _UNIT_STEP else size),
             target=np.empty(corpus.longest, np.int32),
@@ -82,9 +82,14 @@ class _Learner:
             self._steps += stop - start
         return loss, updates
 
-    def weights(self) -> Array:
+    def weights(self, last: bool) -> Array:
         weights = self._problem.chain.weights
-        return weights - self._memory.lagged / self._steps if self._rule.averaged else weights
+        if not self._rule.averaged:
+            return aligned_copy(weights)
+        mean = self._memory.lagged if last else aligned_copy(self._memory.lagged)
+        mean /= -self._steps
+        mean += weights
+        return mean
 
 
 def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:

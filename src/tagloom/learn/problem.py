@@ -37,4 +37,6 @@ class Pass(NamedTuple):
     """The state after a pass over the data."""
 
     loss: float
-    weights: Callable[[], Array]  # the model so far; valid until the next pass starts
+    # The model so far, in an aligned array of its own. Call it before the next pass starts. The
+    # argument says that there will be none, so the trainer's own memory may be used.
+    weights: Callable[[bool], Array]

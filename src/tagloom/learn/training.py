@@ -65,7 +65,7 @@ def train(
     for number, latest in enumerate(
         itertools.islice(algorithm.passes(problem, settings), limit), 1
     ):
-        chain = problem.chain.with_weights(latest.weights()) if judge else problem.chain
+        chain = problem.chain._replace(weights=latest.weights(False)) if judge else problem.chain
         scores = judge(chain) if judge else {}
         history.append(Epoch(number, limit, float(latest.loss), scores))
         if callback:
@@ -76,4 +76,4 @@ def train(
                 best_chain, best_score, best_number = chain, score, number
             elif number - best_number >= settings.n_iter_no_change:
                 break
-    return best_chain or problem.chain.with_weights(latest.weights()), history
+    return best_chain or problem.chain._replace(weights=latest.weights(True)), history

@@ -11,10 +11,11 @@ from tagloom.core.arrays import Array
 from tagloom.core.limits import LONGEST_LEXICON_MATCH
 from tagloom.features.characters import (
     BYTES_PER_OBSERVED,
+    N_BASIC,
     SLACK,
     CharacterTables,
     Observation,
-    basic_attributes,
+    basic_attribute,
     carve_observation,
     further_attributes,
     observe_ngrams,
@@ -107,8 +108,8 @@ def _score(decoder: Decoder, codes: Array, start: int, stop: int, scratch: Scrat
     observe_words(decoder.characters, EVERY_PART, len(window), scratch.seen)
     for t in range(start - first, stop - first):
         scores = splat(0, weights, FOUR)
-        for attribute in basic_attributes(scratch.seen, t):
-            scores += load(weights, _FIRST_WEIGHT + 4 * attribute, FOUR)
+        for k in range(N_BASIC):
+            scores += load(weights, _FIRST_WEIGHT + 4 * basic_attribute(scratch.seen, t, k), FOUR)
         if decoder.characters.full:
             for attribute in further_attributes(scratch.seen, t):
                 scores += load(weights, _FIRST_WEIGHT + 4 * attribute, FOUR)

@@ -49,6 +49,11 @@ class Gold(NamedTuple):
         ends[spaces] = ends[spaces - 1] = True
         return cls(codes, offsets_of(map(len, texts)), ends, _parts_of(texts))
 
+    def sentences(self, start: int, stop: int) -> "Gold":
+        first, last = self.bounds[start], self.bounds[stop]
+        bounds = self.bounds[start : stop + 1] - first
+        return Gold(self.codes[first:last], bounds, self.ends[first:last], self.parts[start:stop])
+
     def word_bounds(self) -> Array:
         return np.flatnonzero(np.concatenate([[True], self.ends]))
 

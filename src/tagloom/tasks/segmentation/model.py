@@ -31,7 +31,7 @@ from tagloom.tasks.segmentation.gold import Gold
 
 _FIRST_NGRAM_WEIGHT = head_size(4) + 4 * FIRST_NGRAM
 _NGRAM_WEIGHTS = 4 * PLACES
-_CHARACTERS_PER_CALL = 1 << 15
+_CHARACTERS_PER_CALL = 1 << 13
 
 
 @dataclass
@@ -54,7 +54,8 @@ class SegmenterModel:
 
     def chain(self) -> Chain:
         """The general form of the model. It shares the weights."""
-        return dense_chain(4, 0, np.float32).limited_to(bmes.LEGAL)._replace(weights=self.weights)
+        in_use = self.weights[: _weight_count(self.ngrams.size)]
+        return dense_chain(4, 0, np.float32).limited_to(bmes.LEGAL)._replace(weights=in_use)
 
     def decoder(self, dictionary: DictionaryView) -> Decoder:
         return Decoder(self.weights, self.whole_runs, unicode(), self._tables(), dictionary)
@@ -67,7 +68,9 @@ class SegmenterModel:
 
     def word_nodes(self, codes: Array, bounds: Array, *, add: bool) -> Array:
         """The lexicon's node for each word. It keeps words folded."""
-        folded = np.where(is_space(codes), np.int32(PAD), codes ^ self.folds[codes])
+        folded = self.folds[codes]
+        folded ^= codes
+        folded[is_space(codes)] = PAD
         return self.lexicon.nodes(folded, bounds, add=add)
 
     def mark_words(self, words: Collection[str], marks: int | Array, *, on: bool = True) -> None:
@@ -82,37 +85,46 @@ class SegmenterModel:
 
     def take_in(self, gold: Gold, *, jackknife: bool) -> Examples:
         """Add the words and n-grams of some sentences, and give their rows."""
-        bounds = gold.word_bounds()
-        nodes = self.word_nodes(gold.codes, bounds, add=True)
         parts = gold.parts if jackknife else np.full_like(gold.parts, lexicon.EVERY_PART)
-        words_in = np.diff(np.searchsorted(bounds, gold.bounds))
-        lexicon.mark_jackknifed(self.lexicon.marks, nodes, np.repeat(parts, words_in))
+        self._add_words(gold, parts)
+        labels = LabelSets.exactly(bmes.labels_of(gold.ends))
         rows = self._rows(gold, parts)
         lexicon.forget_parts(self.lexicon.marks)
         if len(self.weights) < _weight_count(self.ngrams.capacity):
             self.weights = _weights_for(self.ngrams, self.weights)
         corpus = Corpus(gold.bounds, rows, Rows.none(np.float32))
-        return Examples(corpus, LabelSets.exactly(bmes.labels_of(gold.ends)), np.ones(len(parts)))
+        return Examples(corpus, labels, np.ones(len(parts)))
+
+    def _add_words(self, gold: Gold, parts: Array) -> None:
+        for start, stop in batches(gold.bounds, 16 * _CHARACTERS_PER_CALL):
+            some = gold.sentences(start, stop)
+            bounds = some.word_bounds()
+            nodes = self.word_nodes(some.codes, bounds, add=True)
+            words_in = np.diff(bounds.searchsorted(some.bounds))
+            lexicon.mark_jackknifed(self.lexicon.marks, nodes, parts[start:stop].repeat(words_in))
 
     def _rows(self, gold: Gold, parts: Array) -> Rows:
-        row_length = characters.N_FULL if self.full else characters.N_BASIC
-        attributes = np.empty(len(gold.codes) * row_length, np.int32)
+        rows = characters.empty_rows(gold.bounds, full=self.full)
         longest = int(np.diff(gold.bounds).max())
         block = np.empty(characters.BYTES_PER_OBSERVED * (longest + characters.SLACK), np.uint8)
         for start, stop in batches(gold.bounds, _CHARACTERS_PER_CALL):
-            bounds = gold.bounds[start : stop + 1]
-            most_new = 2 * (int(bounds[-1] - bounds[0]) + 3 * (stop - start))
+            most_new = 2 * (int(gold.bounds[stop] - gold.bounds[start]) + 3 * (stop - start))
             self.ngrams = self.ngrams.with_room(most_new)
             characters.write_rows(
-                self._tables(), self.ngrams, gold.codes, bounds, parts[start:], block, attributes
+                self._tables(),
+                self.ngrams,
+                gold.codes,
+                gold.bounds,
+                parts,
+                (start, stop),
+                block,
+                rows,
             )
-        offsets = np.arange(0, len(attributes) + 1, row_length)
-        return Rows(offsets, attributes, np.empty(0, np.float32))
+        return rows
 
     def pair_weights(self, examples: Examples) -> Array:
         """A mask of the weights of the character pairs in `examples`: the narrowest features."""
-        rows = examples.corpus.states
-        pairs = rows.attributes.reshape(len(rows.offsets) - 1, -1)[:, characters.PAIR_COLUMNS]
+        pairs = characters.pair_attributes(examples.corpus.states)
         mask = np.zeros(len(self.weights), np.bool_)
         mask[head_size(4) :].reshape(-1, 4)[pairs] = True
         return mask
@@ -123,7 +135,9 @@ class SegmenterModel:
         head = self.weights[: _FIRST_NGRAM_WEIGHT + _NGRAM_WEIGHTS]
         self.ngrams = PairIndex.of(self.ngrams.listed()[used])
         self.weights = _weights_for(self.ngrams, head)
-        np.compress(used, rows, axis=0, out=self._ngram_rows())
+        np.take(
+            rows, np.flatnonzero(used), axis=0, out=self._ngram_rows(), mode="clip"
+        )  # unbuffered
 
     def _ngram_rows(self) -> Array:
         rows = self.weights[_FIRST_NGRAM_WEIGHT:].reshape(-1, _NGRAM_WEIGHTS)

@@ -35,7 +35,9 @@ def _prototype() -> Decoder:
     u8, u16, i32, f32 = (np.empty(0, kind) for kind in (np.uint8, np.uint16, np.int32, np.float32))
     trie = TrieView(i32, u8)
     characters = CharacterTables(True, u16, i32, i32, trie)
-    return Decoder(f32, 0, Unicode(u16, u8), characters, DictionaryView(0, trie))
+    return Decoder(
+        f32, 0, Unicode(u16, u8), characters, DictionaryView(0, trie, u8, np.empty(0, np.uint32))
+    )
 
 
 _PINNER = Pinner(_prototype())

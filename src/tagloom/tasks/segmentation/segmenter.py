@@ -110,14 +110,16 @@ class Segmenter(Estimator):
         else:
             model = self._untrained(gold)
         examples = model.take_in(gold, jackknife=True)
+        del gold  # Peak memory comes later, so each large thing goes as soon as it can.
 
         def judge(chain: Chain) -> dict[str, float]:
             assert dev_gold
             decoder = dataclasses.replace(model, weights=chain.weights).decoder(WordRules().view())
             return _score(Predictor(decoder), None, dev_gold).headline()
 
-        problem = Problem(model.chain(), examples, np.ones(len(model.weights), np.bool_))
+        problem = Problem(model.chain(), examples, np.ones(len(model.chain().weights), np.bool_))
         chain, history = train(problem, settings, judge if dev_gold else None, callback)
+        del problem, examples
         model.weights = chain.weights
         model.drop_unused_ngrams()
         with self._lock:
