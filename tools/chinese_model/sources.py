@@ -9,6 +9,7 @@ from typing import NamedTuple
 import opencc
 
 from tagloom.formats import conllu
+from tagloom.formats.columns import ColumnFile
 from tagloom.formats.dictionary import read_dictionary
 from tagloom.formats.text import read_lines
 
@@ -33,13 +34,14 @@ def treebank(corpora: Path) -> list[list[Token]]:
     entities = (line.split("\t")[2] for _, line in read_lines(names) if line[:1].isdigit())
     return [
         [Token(row[conllu.FORM], row[XPOS], next(entities)) for row in rows]
-        for _, rows in conllu.read_sentences(words, read_lines(words))
+        for rows, _, _ in ColumnFile.open(words, "conllu", "utf-8")
+        if rows
     ]
 
 
 def dictionary() -> dict[str, Entry]:
     """jieba's dictionary."""
-    rows = list(read_dictionary(str(files("jieba") / "dict.txt"), "jieba"))
+    rows = read_dictionary(str(files("jieba") / "dict.txt"), "jieba")
     counts = {word: count or 1 for word, count, _ in rows}
     total = sum(counts.values())
 

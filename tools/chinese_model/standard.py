@@ -60,7 +60,10 @@ def resegmented(sentence: list[Token], words: dict[str, Entry]) -> list[Token]:
         if result and _LATIN_THEN_DIGIT.fullmatch(result[-1].word[-1] + word[0]):
             result.append(Token(" ", "_", "O"))  # The text had one, and iPhone15 must not be cut.
         if len(span) == 1:
-            result += span
+            # A text rule keeps 1,000 whole. Learning it as well would join lists such as 1,2,3.
+            result.append(
+                span[0]._replace(word=word.replace(",", "") if word[0].isdigit() else word)
+            )
         else:
             one_entity = all(token.entity.startswith("I") for token in span[1:])
             result.append(Token(word, MERGED, span[0].entity if one_entity else "O"))

@@ -59,6 +59,8 @@ class Variation:
             return [self._name() if chance < 0.3 else choose(_PRONOUNS)]
         if _ARABIC_DATE.fullmatch(word) and chance < 0.2:
             return [self._spelt_out(word[:-1]) + word[-1]]
+        if word.isascii() and word.isdigit() and chance < 0.05:
+            return [word, choose(",,;、"), str(choose(range(30)))]
         if token.pos == "FW" and chance < 0.4:
             return [self._product_code() if chance < 0.25 else f"{word}{choose(range(30))}"]
         if word in ("，", "。") and chance < 0.08:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagloom.chain.model import DENSE, Chain, Runs, run_of, width_of
+from tagloom.chain.model import DENSE, Chain, Runs, run_of, weight_index, width_of
 from tagloom.core.arrays import Array, aligned_zeros
 from tagloom.core.rows import Corpus, LabelSets, Rows
 from tagloom.native.casts import single, unsigned
@@ -113,6 +113,41 @@ def restrict(chain: Chain, allowed: LabelSets, first: int, length: int, states: 
         for y in range(chain.n_labels):
             if not (y == code if code >= 0 else allowed.members[~code, y]):
                 states[t * width_of(chain) + y] = -np.inf
+
+
+@subroutine
+def path_score(chain: Chain, corpus: Corpus, first: int, path: Array, states: Array) -> float:
+    """w · φ(x, path), given the scores that `score_states` wrote."""
+    width, edges = width_of(chain), corpus.edges
+    score = 0.0 + states[path[0]]
+    for t in range(1, len(path)):
+        step = path[t - 1] * width + path[t]
+        score += states[t * width + path[t]]
+        score += chain.weights[step] + chain.barred[step]
+        for k in row_of(edges, first + t):
+            attribute = attribute_of(edges, first + t, k)
+            index = weight_index(chain.edges, attribute, step, chain.n_labels * width)
+            if index >= 0:
+                score += chain.weights[index] * value_of(edges, k)
+    return score
+
+
+def path_scores(chain: Chain, corpus: Corpus, labels: Array) -> Array:
+    """The score of each sequence under `labels`. An empty sequence scores 0."""
+    scores = np.zeros(corpus.n_sequences)
+    _score_paths(chain, corpus, labels, Lattice.sized(chain, corpus.longest).states, scores)
+    return scores
+
+
+@kernel
+def _score_paths(chain: Chain, corpus: Corpus, labels: Array, states: Array, scores: Array) -> None:
+    for sequence in range(len(scores)):
+        first, length = span_of(corpus, sequence)
+        if length:
+            score_states(chain, corpus.states, first, length, states)
+            scores[sequence] = path_score(
+                chain, corpus, first, labels[first : first + length], states
+            )
 
 
 def typical_gap(chain: Chain, corpus: Corpus) -> float:

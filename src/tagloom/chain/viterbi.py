@@ -13,7 +13,7 @@ from tagloom.chain.scores import (
 )
 from tagloom.core.arrays import Array
 from tagloom.core.rows import Corpus, LabelSets
-from tagloom.native.casts import single, unsigned
+from tagloom.native.casts import signed, single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
 from tagloom.native.simd import load, maximum, splat, store
 
@@ -74,19 +74,32 @@ def viterbi(
             store(forward, here + y, best + load(states, here + y, lanes))
 
     last = (length - 1) * width
-    label = best_label(forward, last, chain.n_labels)
-    path[length - 1] = label
-    # Finding each step again on the way back is cheaper than storing pointers for all labels.
-    for t in range(length - 1, 0, -1):
-        if edges_vary(corpus):
-            score_edges(chain, corpus.edges, first + t, edges)
-        label = best_previous(chain, lattice, t, label)
-        path[t - 1] = label
+    path[length - 1] = _best_label(forward, last, chain.n_labels)
+    trace_back(chain, corpus, first, length - 1, lattice, path)
     return forward[last + path[length - 1]] > -np.inf
 
 
 @inline
-def best_label(scores: Array, at: int, n_labels: int) -> int:
+def trace_back(
+    chain: Chain, corpus: Corpus, first: int, position: int, lattice: Lattice, path: Array
+) -> None:
+    """Fill `path` before `position` with the best way to the label that it has there."""
+    # Finding each step again is cheaper than storing pointers for all labels on the way forward.
+    width, label = width_of(chain), signed(path[position])
+    for t in range(position, 0, -1):
+        if edges_vary(corpus):
+            score_edges(chain, corpus.edges, first + t, lattice.edges)
+        best, winner = single(-np.inf), 0
+        for p in range(chain.n_labels):
+            score = lattice.forward[unsigned((t - 1) * width + p)]
+            score += lattice.edges[unsigned(p * width + label)]
+            winner = p if score > best else winner
+            best = score if score > best else best
+        path[t - 1] = label = winner
+
+
+@inline
+def _best_label(scores: Array, at: int, n_labels: int) -> int:
     best, winner = scores[at], 0
     for y in range(1, n_labels):
         if scores[at + y] > best:
@@ -95,21 +108,8 @@ def best_label(scores: Array, at: int, n_labels: int) -> int:
 
 
 @inline
-def best_previous(chain: Chain, lattice: Lattice, t: int, label: int) -> int:
-    """The label at t − 1 on the best path to `label` at t. `lattice.edges` must be those of t."""
-    width = width_of(chain)
-    best, winner = single(-np.inf), 0
-    for p in range(chain.n_labels):
-        score = lattice.forward[unsigned((t - 1) * width + p)]
-        score += lattice.edges[unsigned(p * width + label)]
-        winner = p if score > best else winner
-        best = score if score > best else best
-    return winner
-
-
-@inline
 def _recentre(scores: Array, at: int, n_labels: int) -> None:
-    top = scores[at + best_label(scores, at, n_labels)]
+    top = scores[at + _best_label(scores, at, n_labels)]
     if top > -np.inf:
         for y in range(n_labels):
             scores[at + y] -= top

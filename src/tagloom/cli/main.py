@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from tagloom.cli import evaluate, segment, train
+from tagloom.cli import evaluate, segment, tag, train
 from tagloom.cli.output import printable
 from tagloom.core.errors import TagloomError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(segment.segment)
+app.command()(tag.tag)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 

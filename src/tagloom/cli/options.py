@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tagloom.formats.dictionary import DictionaryFormat
+
 Inputs = Annotated[
     list[str] | None,
     Argument(metavar="[FILE]...", help="With no file, or with -, read standard input."),
@@ -12,5 +14,12 @@ Inputs = Annotated[
 Encoding = Annotated[str, Option(help="The encoding of the input. Output is always UTF-8.")]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use. The default is every core.")]
-Format = Annotated[str, Option(help="The corpus format: auto, words, tagged or conllu.")]
+WordFormat = Annotated[str, Option(help="auto, words, tagged (word/TAG) or conllu.")]
+ColumnFormat = Annotated[str, Option(help="auto, conllu, or what parts columns: tabs or spaces.")]
+LabelColumn = Annotated[
+    str | None, Option(help="Its number from 0, or its CoNLL-U name. Else the last, or UPOS.")
+]
+WordListFormat = Annotated[
+    DictionaryFormat, Option(help="jieba is 'word count tag'; words is one word a line.")
+]
 Model = Annotated[Path | None, Option("--model", "-m", help="A model file.")]

@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from tagloom.cli import options, output
-from tagloom.formats.dictionary import DictionaryFormat
-from tagloom.formats.text import STANDARD_INPUT, read_blocks
+from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks
 from tagloom.native.threads import ordered_map, thread_count
 from tagloom.tasks.segmentation.segmenter import Segmenter
 
@@ -21,9 +20,10 @@ def segment(
     hints: Annotated[
         list[Path] | None, Option(help="Words for the model to weigh. May be repeated.")
     ] = None,
-    dictionary_format: Annotated[
-        DictionaryFormat, Option(help="jieba is 'word count tag'; words is one word a line.")
-    ] = "auto",
+    dictionary_format: options.WordListFormat = "auto",
+    dictionary_encoding: Annotated[
+        str | None, Option(help="If it is not that of --encoding.")
+    ] = None,
     search: Annotated[
         bool, Option("--search", help="Also give the shorter words inside long ones.")
     ] = False,
@@ -37,7 +37,9 @@ def segment(
     segmenter = Segmenter.load(model) if model else Segmenter.pretrained()
     for paths, hint in ((hints, True), (dictionary, False)):
         for path in paths or ():
-            segmenter.load_dictionary(path, hint=hint, format=dictionary_format, encoding=encoding)
+            segmenter.load_dictionary(
+                path, hint=hint, format=dictionary_format, encoding=dictionary_encoding or encoding
+            )
 
     def render(block: str) -> str:
         if not (json or search):
@@ -47,7 +49,7 @@ def segment(
 
     for file in files or [STANDARD_INPUT]:
         # Threads read ahead. On a pipe or terminal that would hold back an answer that is due.
-        threads = thread_count(jobs) if file != STANDARD_INPUT and Path(file).is_file() else 1
+        threads = thread_count(jobs) if is_stored(file) else 1
         for text in ordered_map(render, read_blocks(file, encoding), threads):
             output.write(text)
 

@@ -1,5 +1,6 @@
 """Checks on the Python objects that users pass in."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -11,3 +12,10 @@ def items_of(value: Any, where: str, expected: str) -> Iterator[Any]:
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise TagloomError(f"{where}: expected {expected}, not {excerpt(value)}")
     return iter(value)
+
+
+def finite_number(value: Any) -> float | None:
+    try:
+        return float(value) if math.isfinite(value) else None
+    except (TypeError, ValueError, OverflowError):
+        return None

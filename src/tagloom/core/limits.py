@@ -2,5 +2,12 @@
 
 LONGEST_ENTRY = 500  # characters in an entry of a user dictionary
 LONGEST_LEXICON_MATCH = 16  # longer lexicon words are kept, but give the model no features
-LARGEST_WEIGHT = 1e30  # in a model file, so that sums of weights stay finite
+MOST_LABELS = 2000
+MOST_WEIGHTS = 500_000_000
+MOST_PATHS = 10_000  # of one sequence, in n-best decoding
+FURTHEST_ROW = 100  # that a template may read, either way
+
+# Bounds that keep every sum of products finite.
+LARGEST_VALUE = 1e100  # feature values beyond this count as this
+LARGEST_WEIGHT = {"float32": 1e30, "float64": 1e150}
 MOST_ATTRIBUTES = 2**32 - 1  # stored for one corpus, counting each occurrence

@@ -22,7 +22,7 @@ COMMON_COUNT = 30
 # lexicon blindly.
 N_PARTS = 10
 EVERY_PART = 0
-_PART_SHIFT = 4
+_PART_SHIFT, _PART_BITS = 4, 0xF0
 
 # A position's reach has nine bits for each tier: three lengths, each capped at seven.
 TIER_BITS = 9
@@ -49,11 +49,22 @@ def mark_jackknifed(marks: Array, nodes: Array, parts: Array) -> None:
         if not mark & TRAINED:
             marks[nodes[k]] = mark | TRAINED | parts[k] << _PART_SHIFT
         elif mark >> _PART_SHIFT != parts[k]:
-            marks[nodes[k]] = mark & (1 << _PART_SHIFT) - 1
+            marks[nodes[k]] = mark & ~_PART_BITS
+
+
+def keep_some_unknown(marks: Array) -> None:
+    """If too few words are hidden anywhere, hide each of the others from one part.
+
+    In natural text over half of all words occur in one part only. In a corpus of near-copies, or
+    one that the model has seen before, hardly any do.
+    """
+    unhidden = np.flatnonzero(marks & (TRAINED | _PART_BITS) == TRAINED)
+    if len(unhidden) > 0.55 * np.count_nonzero(marks & TRAINED):
+        marks[unhidden] |= (unhidden % N_PARTS + 1).astype(np.uint8) << _PART_SHIFT
 
 
 def forget_parts(marks: Array) -> None:
-    marks &= (1 << _PART_SHIFT) - 1
+    marks &= 0xFF ^ _PART_BITS
 
 
 @inline

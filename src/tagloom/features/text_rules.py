@@ -23,7 +23,7 @@ LETTERS, NUMBERS, PERCENTS = 1, 2, 4
 RUN_KINDS = (LETTERS, NUMBERS, PERCENTS)
 ALL_RUNS = sum(RUN_KINDS)
 
-_FEWEST_CUT_RUNS = 3
+_MANY_RUNS = 20
 _COMMA, _POINTS, _PERCENT_SIGNS = ord(","), tuple(map(ord, ".．")), tuple(map(ord, "%％‰"))
 
 
@@ -37,7 +37,9 @@ def runs_kept_whole(codes: Array, bounds: Array, ends: Array) -> int:
         inside = np.flatnonzero(joints[0] != joints[1])
         run = np.cumsum(np.diff(inside, prepend=-1) > 1)
         n_cut = len(np.unique(run[ends[inside - 1]]))
-        if n_cut < _FEWEST_CUT_RUNS or 2 * n_cut <= run[-1]:
+        # A few foreign names in a Chinese corpus, whose spaces were lost, are not a habit.
+        evident = n_cut >= _MANY_RUNS or 10 * len(inside) > len(codes)
+        if not (evident and n_cut and 2 * n_cut > run[-1]):
             kept |= kind
     return kept
 

@@ -17,59 +17,66 @@ _JIEBA_TAGS = frozenset(
 )
 _TAG = re.compile(r"[A-Za-z][A-Za-z_]*")
 _LATIN_END = re.compile(r"[A-Za-zÀ-ɏ]\Z")
+# Words that are more likely to be rows of some other format.
+_OTHER_FORMAT = re.compile(
+    r'".+"'  # quoted
+    r"|.*[^0-9][,;，] ?([0-9.]+([,;，] ?\w*)?|[a-z]{0,4})"  # 星河湾,5,n
+    r"|.*[^ -~] +([0-9.]+( +\S+)?|[A-Z]{1,5})"  # 星河湾 0.5, 星河湾 NN
+)
 
 
 def read_dictionary(
     path: PathLike, format: DictionaryFormat = "auto", encoding: str = "utf-8"
-) -> Iterator[Entry]:
+) -> list[Entry]:
     """Each word with its count and tag, where the line has them."""
     formats = get_args(DictionaryFormat)
     require(format in formats, f"a dictionary's format is one of {formats}, not {excerpt(format)}")
-    doubtful: tuple[int, str] | None = None
-    any_bare = any_sure = False
-    for number, line in read_lines(path, encoding):
-        if not (line := line.strip()):
-            continue
-        word, count, tag = entry = (line, None, None) if format == "words" else _parse(line, format)
+    lines = {number: text for number, line in read_lines(path, encoding) if (text := line.strip())}
+    entries = [_parse(line, format) for line in lines.values()]
+    for (number, line), (word, _, _) in zip(lines.items(), entries, strict=True):
         if len(word) > LONGEST_ENTRY:
             raise fault(path, number, f"this word is over the limit of {LONGEST_ENTRY} characters")
         if "\t" in word:
             raise fault(path, number, f"expected a word, a count and a tag, not {excerpt(line)}")
-        if word is line:
-            any_bare = True
-        elif tag is None and "\t" not in line and _LATIN_END.search(word):
-            doubtful = doubtful or (number, line)
-        else:
-            any_sure = True
-        yield entry
-    # In a file that is otherwise bare words, "iPhone 15" is hardly a word and its count.
-    if format == "auto" and doubtful and any_bare and not any_sure:
-        raise fault(
-            path,
-            doubtful[0],
-            f"{excerpt(doubtful[1])} may be one word, or a word and its count; "
-            "say which with the dictionary format 'words' or 'jieba'",
-        )
+    if format == "auto":
+        for number, doubt in _doubts(lines, entries):
+            advice = "say which with the dictionary format 'words' or 'jieba'"
+            raise fault(
+                path, number, f"{excerpt(lines[number])} may be one word, or {doubt}; {advice}"
+            )
+    return entries
+
+
+def _doubts(lines: dict[int, str], entries: list[Entry]) -> Iterator[tuple[int, str]]:
+    """What only the whole file shows."""
+    rows = dict(zip(lines, entries, strict=True))
+    bare = [number for number, (word, _, _) in rows.items() if word == lines[number]]
+    foreign = [number for number in bare if _OTHER_FORMAT.fullmatch(lines[number])]
+    if 2 * len(foreign) > len(rows):
+        yield foreign[0], "a row that should be 'word count tag', with spaces and no quotes"
+    # Among bare words, "iPhone 15" is hardly a word and its count.
+    fielded = [number for number, (word, _, _) in rows.items() if word != lines[number]]
+    if bare and not any(rows[number][2] or "\t" in lines[number] for number in fielded):
+        named = [number for number in fielded if _LATIN_END.search(rows[number][0])]
+        if named and (len(named) == len(fielded) or len(bare) > 4 * len(fielded)):
+            yield named[0], "a word and its count"
 
 
 def _parse(line: str, format: DictionaryFormat) -> Entry:
-    rest, last = _split_last(line)
+    rest, last = ("", line) if format == "words" else _split_last(line)
     if not rest:
         return line, None, None
+    word, middle = _split_last(rest)
     if _is_count(last):
-        return rest, int(last), None
+        is_hanlp = word and middle in _JIEBA_TAGS and not _LATIN_END.search(word)  # word tag count
+        return (word, int(last), middle) if is_hanlp else (rest, int(last), None)
     if _TAG.fullmatch(last):
-        word, count = _split_last(rest)
-        lower_case = last.islower()
-        if (
-            word
-            and _is_count(count)
-            and (lower_case or not _LATIN_END.search(word) or "\t" in line)
-        ):
-            return word, int(count), last
+        tabbed = "\t" in line
+        if word and _is_count(middle) and (last.islower() or tabbed or not _LATIN_END.search(word)):
+            return word, int(middle), last
         # "machine learning" is a word, although jieba would take "learning" for its tag.
         sure = format == "jieba" or last in _JIEBA_TAGS or not _LATIN_END.search(rest)
-        if (lower_case and sure) or "\t" in line:
+        if tabbed or (last.islower() and sure):
             return rest, None, last
     return line, None, None
 
@@ -84,9 +91,11 @@ def _is_count(field: str) -> bool:
     return field.isascii() and field.isdigit() and len(field) < 20
 
 
-def read_counts(path: PathLike, encoding: str = "utf-8") -> dict[str, int]:
+def read_counts(
+    path: PathLike, format: DictionaryFormat = "auto", encoding: str = "utf-8"
+) -> dict[str, int]:
     """Each word of a dictionary file with its count, or 0 where it has none."""
-    return {word: count or 0 for word, count, _ in read_dictionary(path, encoding=encoding)}
+    return {word: count or 0 for word, count, _ in read_dictionary(path, format, encoding)}
 
 
 def read_folds(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:

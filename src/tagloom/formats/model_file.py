@@ -15,8 +15,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import safetensors.numpy
 
-from tagloom.core.arrays import Array
+from tagloom.core.arrays import Array, within
 from tagloom.core.errors import TagloomError, require
+from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.formats.text import PathLike, path_of, reporting_os_errors
 
 VERSION = 1
@@ -43,6 +44,12 @@ class Contents(NamedTuple):
         array, row = self.arrays.get(name), () if columns is None else (columns,)
         if array is None or array.dtype != dtype or array.ndim == 0 or array.shape[1:] != row:
             raise TagloomError(f"its array {name!r} is missing or malformed")
+        return array
+
+    def weights(self, name: str, dtype: Any, *, columns: int | None = None) -> Array:
+        array = self.array(name, dtype, columns=columns)
+        bound = LARGEST_WEIGHT[array.dtype.name]
+        require(within(array, -bound, bound), "a weight is too large, or not a number")
         return array
 
 

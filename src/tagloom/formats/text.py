@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import io
+import itertools
 import os
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from typing import Any, TypeAlias
 from tagloom.core.errors import TagloomError, excerpt, require
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+Lines: TypeAlias = Iterator[tuple[int, str]]
 
 STANDARD_INPUT = "-"
 
@@ -23,13 +26,18 @@ codecs.register_error("tagloom.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 def fault(path: PathLike, line: int, problem: str) -> TagloomError:
-    name = "standard input" if path == STANDARD_INPUT else path
+    name = "standard input" if str(path) == STANDARD_INPUT else path
     return TagloomError(f"{name}, line {line}: {problem}")
 
 
 def path_of(path: PathLike) -> Path:
     require(isinstance(path, str | os.PathLike), f"expected a path, not {excerpt(path)}")
     return Path(path)
+
+
+def is_stored(path: PathLike) -> bool:
+    """Whether reading ahead is free: no one is waiting for an answer to write the next line."""
+    return str(path) != STANDARD_INPUT and Path(path).is_file()
 
 
 @contextlib.contextmanager
@@ -49,13 +57,13 @@ def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
         if (bad := block.find(_UNDECODABLE)) >= 0:
             if good := block[: block.rfind("\n", 0, bad) + 1]:
                 yield good
-            problem = f"this is not {encoding} text; name its encoding, as in --encoding gb18030"
-            raise fault(path, line + good.count("\n"), problem)
+            advice = "name its encoding, as in --encoding gb18030 or utf-16"
+            raise fault(path, line + good.count("\n"), f"this is not {encoding} text; {advice}")
         yield block
         line += block.count("\n")
 
 
-def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def read_lines(path: PathLike, encoding: str = "utf-8") -> Lines:
     """Each line's number, from 1, and its text. For data files, in which NUL has no place."""
     lines = (line for block in read_blocks(path, encoding) for line in block[:-1].split("\n"))
     for number, line in enumerate(lines, 1):
@@ -64,10 +72,16 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[int, s
         yield number, line.removeprefix("\ufeff")  # Files joined with `cat` keep their BOMs.
 
 
+def peek(lines: Lines, count: int = 200) -> tuple[list[tuple[int, str]], Lines]:
+    """The first lines that are not blank, to tell a format by; and all the lines again."""
+    ahead, lines = itertools.tee(lines)
+    return list(itertools.islice((row for row in ahead if row[1].strip()), count)), lines
+
+
 def _decoded(path: PathLike, encoding: str) -> Iterator[str]:
     try:
         "".encode(encoding)
-    except (LookupError, UnicodeError):
+    except (LookupError, TypeError, UnicodeError):
         raise TagloomError(f"unknown text encoding {excerpt(encoding)}") from None
     decoder = codecs.getincrementaldecoder(encoding)("tagloom.mark")
     newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
@@ -81,7 +95,7 @@ def _decoded(path: PathLike, encoding: str) -> Iterator[str]:
 
 
 def _open_bytes(path: PathLike) -> Any:
-    if path == STANDARD_INPUT:
+    if str(path) == STANDARD_INPUT:
         return contextlib.nullcontext(sys.stdin.buffer)
     return path_of(path).open("rb")
 

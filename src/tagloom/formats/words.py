@@ -1,21 +1,25 @@
 """Segmented corpora: words between spaces, `word/TAG`, and CoNLL-U."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
-from tagloom.formats.text import PathLike, fault, read_lines
+from tagloom.formats.columns import ColumnFile, looks_like_columns
+from tagloom.formats.text import Lines, PathLike, fault, peek, read_lines
 
 FORMATS = ("auto", "words", "tagged", "conllu")
 
-_LINES_TO_SNIFF = 200
 _LONGEST_USUAL_WORD = 12
-_LABEL = re.compile(r"[A-Z][!-~]*")
-_CLOSING = re.compile(r"(.+/\w+)\]/?\w*")
 _TAGGED = re.compile(r".+/[A-Za-z][\w$\]-]*", re.ASCII)
+_CLOSING = re.compile(r"(.+/\w+)\]/?\w*")
+# Tokens that give a file away as something else, if a third of them fit.
+_TELLTALES = {
+    "this looks like word_TAG, which is not word/TAG": re.compile(r".+_[A-Za-z]{1,5}"),
+    "this has slashes between its words": re.compile(r".*/"),
+    "this looks like JSON or CSV": re.compile(r'[\[{]?".+"[,:\]}]+'),
+}
 
 
 class Sentence(NamedTuple):
@@ -39,29 +43,22 @@ def read_sentences(
     With `doubting`, the format "auto" refuses a file that does not look segmented.
     """
     require(format in FORMATS, f"a corpus format is one of {FORMATS}, not {excerpt(format)}")
-    sentences = _read_sentences(path, format, encoding, doubting)
-    first = next(sentences, None)
-    if first is None:
-        raise TagloomError(f"{path}: this file has no words")
-    yield first
-    yield from sentences
-
-
-def _read_sentences(
-    path: PathLike, format: str, encoding: str, doubting: bool
-) -> Iterator[Sentence]:
-    lines = read_lines(path, encoding)
-    head = list(
-        itertools.islice(
-            itertools.dropwhile(lambda row: not row[1].strip(), lines), _LINES_TO_SNIFF
-        )
-    )
-    lines = itertools.chain(head, lines)
+    head, lines = peek(read_lines(path, encoding))
     if format == "auto":
         format = _sniff(path, head, doubting)
+    empty = True
+    for sentence in _sentences(path, format, lines):
+        empty = False
+        yield sentence
+    if empty:
+        raise TagloomError(f"{path}: this file has no words")
+
+
+def _sentences(path: PathLike, format: str, lines: Lines) -> Iterator[Sentence]:
     if format == "conllu":
-        for number, rows in conllu.read_sentences(path, lines):
-            yield Sentence(number, [row[conllu.FORM] for row in rows], None)
+        for rows, numbers, _ in ColumnFile(path, lines, format):
+            if rows:
+                yield Sentence(numbers[0], [row[conllu.FORM] for row in rows], None)
         return
     for number, line in lines:
         if tokens := line.split():
@@ -73,28 +70,37 @@ def _read_sentences(
 
 
 def _sniff(path: PathLike, head: list[tuple[int, str]], doubting: bool) -> str:
-    if str(path).lower().endswith(".conllu") or conllu.looks_like_conllu(line for _, line in head):
+    lines = [line for _, line in head]
+    if conllu.is_conllu(path, lines):
         return "conllu"
-    filled = [(number, tokens) for number, line in head if (tokens := line.split())]
-    tokens = [token for _, tokens in filled for token in tokens]
-    if 2 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
+    tokens = " ".join(lines).split()
+    if 3 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "tagged"
-    if doubting and (doubt := _doubt([tokens for _, tokens in filled])):
+    if doubting and tokens and (doubt := _doubt(lines, tokens)):
         advice = "if it really is words between spaces, use --format words"
-        raise fault(path, filled[0][0], f"{doubt}; {advice}")
+        raise fault(path, head[0][0], f"{doubt}; {advice}")
     return "words"
 
 
-def _doubt(lines: list[list[str]]) -> str | None:
+def _doubt(lines: list[str], tokens: list[str]) -> str | None:
     """Why these lines are probably not segmented text."""
-    widths = {len(tokens) for tokens in lines}
-    text = [token for tokens in lines for token in tokens if not token.isascii()]
+    for doubt, pattern in _TELLTALES.items():
+        if 3 * sum(pattern.fullmatch(token) is not None for token in tokens) > len(tokens):
+            return doubt
+    text = [token for token in tokens if not token.isascii()]
     in_clauses = sum(len(token) for token in text if len(token) > _LONGEST_USUAL_WORD)
-    if widths == {1} or 2 * in_clauses > sum(map(len, text)):
+    if len(tokens) == len(lines) or 2 * in_clauses > sum(map(len, text)):
         return "this text does not look segmented"
-    if len(lines) > 1 and len(widths) == 1 and all(_LABEL.fullmatch(row[-1]) for row in lines):
+    if looks_like_columns(lines) or (
+        len(lines) > 1 and all(_ends_in_class(line) for line in lines)
+    ):
         return "this looks like columns with labels"
     return None
+
+
+def _ends_in_class(line: str) -> bool:
+    text, _, last = line.strip().rpartition("\t")
+    return " " in text and "\t" not in text and last.isascii()
 
 
 def _untag(path: PathLike, number: int, tokens: list[str]) -> Sentence:
@@ -105,7 +111,7 @@ def _untag(path: PathLike, number: int, tokens: list[str]) -> Sentence:
     for token in tokens:
         closing: re.Match[str] | None = None if opened is None else _CLOSING.fullmatch(token)
         word, _, tag = (closing[1] if closing else token).rpartition("/")
-        if not (word and tag):
+        if not (word and tag) or tag.isdigit():
             raise fault(path, number, f"expected word/TAG, not {excerpt(token)}")
         if closing and opened is not None:
             words[opened], opened = words[opened][1:], None

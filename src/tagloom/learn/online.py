@@ -21,7 +21,7 @@ import numpy as np
 from tagloom.chain.model import Chain, width_of
 from tagloom.chain.scores import Lattice, restrict, score_states, span_of, typical_gap
 from tagloom.chain.viterbi import viterbi
-from tagloom.core.arrays import Array, aligned_copy, aligned_zeros, batches, offsets_of
+from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.core.rows import Examples
 from tagloom.learn.difference import Difference, collect_difference, merge_terms
 from tagloom.learn.problem import Pass, Problem, Settings
@@ -74,12 +74,11 @@ class _Learner:
     def run(self, order: Array) -> tuple[float, int]:
         """Learn from the sequences in `order`. Returns the loss and the number of updates."""
         chain, examples, _ = self._problem
-        offsets = offsets_of(np.diff(examples.corpus.bounds)[order])
         loss, updates = 0.0, 0
-        for start, stop in batches(offsets, self._problem.positions_per_call):
-            done = _learn(chain, examples, order[start:stop], self._steps, self._rule, self._memory)
+        for some in self._problem.calls(order):
+            done = _learn(chain, examples, some, self._steps, self._rule, self._memory)
             loss, updates = loss + done[0], updates + done[1]
-            self._steps += stop - start
+            self._steps += len(some)
         return loss, updates
 
     def weights(self, last: bool) -> Array:

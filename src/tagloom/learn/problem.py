@@ -4,12 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from tagloom.chain.model import Chain
-from tagloom.core.arrays import Array
+from tagloom.core.arrays import Array, batches, offsets_of
 from tagloom.core.rows import Examples
 
 # Ctrl-C waits for a kernel to return, so a call covers about this many label pairs.
 WORK_PER_CALL = 50_000_000
+
+_PERIOD = 10
 
 
 class Problem(NamedTuple):
@@ -17,9 +21,11 @@ class Problem(NamedTuple):
     examples: Examples
     learnable: Array  # bool, for each weight; the others keep their value
 
-    @property
-    def positions_per_call(self) -> int:
-        return max(1, WORK_PER_CALL // (64 + self.chain.n_labels * self.chain.width))
+    def calls(self, order: Array) -> list[Array]:
+        """Sequence numbers in pieces, each small enough for one call of a kernel."""
+        size = max(1, WORK_PER_CALL // (64 + self.chain.n_labels * self.chain.width))
+        offsets = offsets_of(np.diff(self.examples.corpus.bounds)[order])
+        return [order[start:stop] for start, stop in batches(offsets, size)]
 
 
 @dataclass(frozen=True)
@@ -28,9 +34,24 @@ class Settings:
     max_iter: int | None = None
     random_state: int | None = 0
     margin: float = 60.0
+    c1: float = 0.0
+    c2: float = 1.0
+    tol: float = 3e-5
     early_stopping: bool = False
     n_iter_no_change: int = 5
     n_jobs: int | None = None
+
+
+def penalty(change: Array, settings: Settings) -> float:
+    """c1·‖u‖₁ + c2·‖u‖², where u is the change from the first weights: usually from zero."""
+    l1 = float(np.abs(change).sum(dtype=np.float64)) if settings.c1 else 0.0
+    return settings.c1 * l1 + settings.c2 * float(np.square(change).sum(dtype=np.float64))
+
+
+def has_settled(losses: list[float], tol: float) -> bool:
+    """Whether the last ten passes improved on the loss before them by less than `tol` of it."""
+    before, latest = losses[:-_PERIOD], losses[-_PERIOD:]
+    return bool(before) and min(before) - min(latest) <= tol * min(latest)
 
 
 class Pass(NamedTuple):

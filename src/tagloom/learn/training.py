@@ -10,13 +10,17 @@ from typing import Any, NamedTuple
 from tagloom.chain.model import Chain
 from tagloom.core.errors import excerpt, require
 from tagloom.core.progress import Callback, Epoch
+from tagloom.learn.iis import iis_passes
+from tagloom.learn.lbfgs import lbfgs_passes
 from tagloom.learn.online import online_passes
 from tagloom.learn.problem import Pass, Problem, Settings
+from tagloom.learn.sgd import sgd_passes
 
 
 class Algorithm(NamedTuple):
     passes: Callable[[Problem, Settings], Iterator[Pass]]
     max_iter: int  # the default
+    gives_probabilities: bool = False
 
 
 ALGORITHMS = {
@@ -25,6 +29,9 @@ ALGORITHMS = {
     "margin": Algorithm(online_passes, 20),
     "pa": Algorithm(online_passes, 20),
     "arow": Algorithm(online_passes, 20),
+    "lbfgs": Algorithm(lbfgs_passes, 1000, gives_probabilities=True),
+    "sgd": Algorithm(sgd_passes, 100, gives_probabilities=True),
+    "iis": Algorithm(iis_passes, 1000, gives_probabilities=True),
 }
 
 
@@ -40,7 +47,11 @@ def checked_settings(given: dict[str, Any]) -> Settings:
         return isinstance(given[name], kind) and low <= value < math.inf
 
     check("algorithm", settings.algorithm in tuple(ALGORITHMS), f"one of {', '.join(ALGORITHMS)}")
-    check("margin", at_least("margin", Real, 0), "a number, 0 or more")
+    for name in ("margin", "c1", "c2", "tol"):
+        check(name, at_least(name, Real, 0), "a number, 0 or more")
+    check(
+        "c1", not settings.c1 or settings.algorithm in ("lbfgs", "sgd"), "0 but for lbfgs and sgd"
+    )
     check("n_iter_no_change", at_least("n_iter_no_change", Integral, 1), "1 or more")
     for name, low in (("max_iter", 1), ("random_state", 0), ("n_jobs", -1)):
         holds = given[name] is None or at_least(name, Integral, low)
@@ -58,6 +69,10 @@ def train(
 
     `judge` scores a chain on the development set. Early stopping follows its last score.
     """
+    require(
+        callback is None or callable(callback),
+        f"callback must be a function, not {excerpt(callback)}",
+    )
     algorithm = ALGORITHMS[settings.algorithm]
     limit = settings.max_iter or algorithm.max_iter
     history: list[Epoch] = []

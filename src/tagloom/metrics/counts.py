@@ -1,6 +1,7 @@
 """Precision, recall and F1 from counts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 def ratio(part: float, whole: float) -> float:
@@ -28,3 +29,11 @@ class Counts:
 
     def headline(self) -> dict[str, float]:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.headline() | vars(self)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold
+        )

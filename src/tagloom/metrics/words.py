@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,9 +18,6 @@ class WordScores(Counts):
     oov_rate: float | None
     oov_recall: float | None
     iv_recall: float | None
-
-    def as_dict(self) -> dict[str, Any]:
-        return self.headline() | vars(self)
 
 
 def score_words(gold_ends: Array, predicted_ends: Array, known: Array | None = None) -> WordScores:

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from tagloom.core.arrays import Array
 from tagloom.native.jit import inline
-from tagloom.native.memory import address_of
+from tagloom.native.memory import address_of, array_at
 from tagloom.native.objects import OBJECT
 
 _SIZE, _INT = types.intp, types.int32
@@ -78,3 +78,85 @@ def append_span(items: object, text: object, start: int, end: int) -> bool:
 @inline
 def _put_field(fields: object, index: int, field: object) -> bool:
     return not is_null(field) and _set_tuple_item(fields, index, field) == 0
+
+
+# What follows only reads objects. References are borrowed, and hold while no Python code runs.
+
+list_item = _function("PyList_GetItem", OBJECT, OBJECT, _SIZE)
+list_length = _function("PyList_Size", _SIZE, OBJECT)
+tuple_item = _function("PyTuple_GetItem", OBJECT, OBJECT, _SIZE)
+tuple_length = _function("PyTuple_Size", _SIZE, OBJECT)
+dict_length = _function("PyDict_Size", _SIZE, OBJECT)
+_dict_next = _function("PyDict_Next", _INT, OBJECT, _SIZE, _SIZE, _SIZE)
+_as_utf8 = _function("PyUnicode_AsUTF8AndSize", _SIZE, OBJECT, _SIZE)
+_bytes_address = _function("PyBytes_AsString", _SIZE, OBJECT)
+_bytes_length = _function("PyBytes_Size", _SIZE, OBJECT)
+_float_value = _function("PyFloat_AsDouble", types.float64, OBJECT)
+_int_value = _function("PyLong_AsDouble", types.float64, OBJECT)
+_error = _function("PyErr_Occurred", OBJECT)
+_clear_error = _function("PyErr_Clear", types.none)
+
+# Addresses differ between processes, so kernels take `EXACT_TYPES` as an argument.
+STR, BYTES, FLOAT, INT, BOOL, DICT, LIST, TUPLE = range(8)
+EXACT_TYPES = np.array(
+    [id(kind) for kind in (str, bytes, float, int, bool, dict, list, tuple)], np.intp
+)
+_TYPE_OFFSET = object.__basicsize__ - np.dtype(np.intp).itemsize  # The type ends every header.
+
+
+@intrinsic
+def object_at(_: Any, address: Any) -> Any:
+    """The object whose `id` this is. The caller must keep it alive."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(OBJECT))
+
+    return OBJECT(_SIZE), generate
+
+
+@intrinsic
+def type_id(_: Any, value: Any) -> Any:
+    """`id(type(value))`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(
+            cgutils.pointer_add(builder, args[0], _TYPE_OFFSET, cgutils.intp_t.as_pointer())
+        )
+
+    return _SIZE(OBJECT), generate
+
+
+@inline
+def next_entry(mapping: object, cursor: Array) -> tuple[object, object]:
+    """A dict's next key and value. `cursor` has three or more intp, and starts as zeros."""
+    at, size = address_of(cursor), cursor.itemsize
+    _dict_next(mapping, at, at + size, at + 2 * size)
+    return object_at(cursor[1]), object_at(cursor[2])
+
+
+@inline
+def utf8_of(value: object, exact_types: Array, scratch: Array) -> tuple[Array, bool]:
+    """The bytes of a `str` or `bytes`, and False for anything else or a lone surrogate."""
+    address = length = 0
+    if type_id(value) == exact_types[STR]:
+        address = _as_utf8(value, address_of(scratch))
+        if address:
+            length = scratch[0]
+        else:
+            _clear_error()
+    elif type_id(value) == exact_types[BYTES]:
+        address, length = _bytes_address(value), _bytes_length(value)
+    return array_at(address, length, np.uint8), address != 0
+
+
+@inline
+def number_of(value: object, exact_types: Array) -> float:
+    """The value of a `float`, `int` or `bool`, and NaN for anything else or on overflow."""
+    if type_id(value) == exact_types[FLOAT]:
+        return _float_value(value)
+    if type_id(value) == exact_types[INT] or type_id(value) == exact_types[BOOL]:
+        number = _int_value(value)
+        if number != -1 or is_null(_error()):
+            return number
+        _clear_error()
+    return np.nan

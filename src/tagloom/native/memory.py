@@ -81,6 +81,21 @@ def carve(_: Any, block: Any, at: Any, length: Any, dtype: Any) -> Any:
     return result(block, types.intp, types.intp, dtype), generate
 
 
+@intrinsic
+def copy_bytes(_: Any, target: Any, at: Any, source: Any) -> Any:
+    """`target[at : at + len(source)] = source`, for arrays of bytes that do not overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        to = context.make_array(target)(context, builder, args[0])
+        origin = context.make_array(source)(context, builder, args[2])
+        if context.enable_boundscheck:
+            limit = builder.add(to.nitems, cgutils.intp_t(1))
+            cgutils.do_boundscheck(context, builder, builder.add(args[1], origin.nitems), limit)
+        cgutils.raw_memcpy(builder, builder.gep(to.data, [args[1]]), origin.data, origin.nitems, 1)
+
+    return types.none(target, types.intp, source), generate
+
+
 class Pinned(bytes):
     """The addresses and lengths of some arrays, which it keeps alive."""
 

@@ -32,9 +32,15 @@ def ordered_map(
 
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > threads:
-                yield running.popleft().result()
+        try:
+            for item in items:
+                running.append(pool.submit(function, item))
+                if len(running) > threads:
+                    yield running[0].result()
+                    running.popleft()
+        except Exception:
+            # As with one thread, the results that come before a fault are still handed over.
+            yield from (future.result() for future in running)
+            raise
         while running:
             yield running.popleft().result()

@@ -43,7 +43,7 @@ class Estimator(ABC):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._defaults()}
 
-    def set_params(self, **settings: Any) -> Self:
+    def set_params(self, /, **settings: Any) -> Self:
         for name, value in settings.items():
             require(
                 name in self._defaults(), f"{type(self).__name__} has no setting {excerpt(name)}"
@@ -80,17 +80,18 @@ class Estimator(ABC):
             model_file.write(path, self._packed(settings))
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
+    def load(cls, path: PathLike, **given: Any) -> Self:
         """The estimator that `save` wrote, which must be of this kind."""
         with model_file.opened(path) as contents:
-            return cls.from_contents(contents)
+            return cls.from_contents(contents, **given)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> Self:
+    def from_contents(cls, contents: Contents, **given: Any) -> Self:
+        """`given` are settings that a file cannot hold."""
         kind = contents.field("kind", str)
         require(kind == cls.kind, f"it holds a {excerpt(kind)} model, not a {cls.kind}")
         require(contents.arrays, "it holds no weights")
-        estimator = cls().set_params(**contents.field("settings", dict))
+        estimator = cls().set_params(**contents.field("settings", dict) | given)
         estimator._unpack(contents)
         return estimator
 

@@ -25,7 +25,10 @@ class Edits:
     def add(
         self, words: Mapping[str, str | None], model: SegmenterModel | None, *, hint: bool
     ) -> None:
-        _check(words)
+        for word, tag in words.items():
+            if not (tag is None or isinstance(tag, str)):
+                raise TagloomError(f"the tag of {excerpt(word)} must be a str, not {excerpt(tag)}")
+        words = dict(zip(map(checked_word, words), words.values(), strict=True))
         self._forget(words, model)
         (self.hints if hint else self.entries).update(words)
         self.rules.mark(words, 0 if hint else FORCED)
@@ -33,7 +36,7 @@ class Edits:
             model.mark_words(words, HINT)
 
     def remove(self, words: Collection[str], model: SegmenterModel | None) -> None:
-        _check(untagged := dict.fromkeys(words))
+        words = untagged = dict.fromkeys(map(checked_word, words))
         self._forget(words, model)
         self.removed.update(untagged)
         self.rules.mark(words, REMOVED)
@@ -58,11 +61,10 @@ class Edits:
         return edits
 
 
-def _check(words: Mapping[str, str | None]) -> None:
-    for word, tag in words.items():
-        if not isinstance(word, str) or not word.strip():
-            raise TagloomError(f"a word must be a str that is not blank, not {excerpt(word)}")
-        if len(word) > LONGEST_ENTRY:
-            raise TagloomError(f"{excerpt(word)} is over the limit of {LONGEST_ENTRY} characters")
-        if not (tag is None or isinstance(tag, str)):
-            raise TagloomError(f"the tag of {excerpt(word)} must be a str, not {excerpt(tag)}")
+def checked_word(word: object) -> str:
+    """A word without whitespace at its ends, such as the newline of the line that it came from."""
+    if not isinstance(word, str) or not (stripped := word.strip()):
+        raise TagloomError(f"a word must be a str that is not blank, not {excerpt(word)}")
+    if len(stripped) > LONGEST_ENTRY:
+        raise TagloomError(f"{excerpt(word)} is over the limit of {LONGEST_ENTRY} characters")
+    return stripped

@@ -16,7 +16,6 @@ from tagloom.core.arrays import (
     within,
 )
 from tagloom.core.errors import require
-from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.core.rows import Corpus, Examples, LabelSets, Rows
 from tagloom.features import characters, lexicon
 from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables
@@ -44,13 +43,13 @@ class SegmenterModel:
     weights: Array  # covers the whole capacity of `ngrams`, so a reader never indexes past it
 
     @classmethod
-    def untrained(cls, *, full: bool, whole_runs: int, fold: Mapping[str, str]) -> "SegmenterModel":
+    def untrained(cls, *, full: bool, fold: Mapping[str, str]) -> "SegmenterModel":
         pairs = {ord(a): ord(b) for a, b in fold.items()}
         if full:
             pairs = {odd: pairs.get(usual, usual) for odd, usual in width_folds().items()} | pairs
         folds = _fold_table(np.array(list(pairs.items()), np.int32).reshape(-1, 2))
         ngrams = PairIndex.of()
-        return cls(full, whole_runs, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))
+        return cls(full, ALL_RUNS, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))
 
     def chain(self) -> Chain:
         """The general form of the model. It shares the weights."""
@@ -85,8 +84,14 @@ class SegmenterModel:
 
     def take_in(self, gold: Gold, *, jackknife: bool) -> Examples:
         """Add the words and n-grams of some sentences, and give their rows."""
-        parts = gold.parts if jackknife else np.full_like(gold.parts, lexicon.EVERY_PART)
+        parts = (
+            gold.parts()
+            if jackknife
+            else np.full(len(gold.bounds) - 1, lexicon.EVERY_PART, np.uint8)
+        )
         self._add_words(gold, parts)
+        if jackknife:
+            lexicon.keep_some_unknown(self.lexicon.marks)
         labels = LabelSets.exactly(bmes.labels_of(gold.ends))
         rows = self._rows(gold, parts)
         lexicon.forget_parts(self.lexicon.marks)
@@ -171,12 +176,11 @@ class SegmenterModel:
         ngrams = PairIndex.of(contents.array("ngrams", np.int32, columns=2))
         n_rows = _weight_count(ngrams.size) // 4
         nonzero = np.unpackbits(contents.array("nonzero_rows", np.uint8))[:n_rows].view(np.bool_)
-        rows = contents.array("weight_rows", np.float32, columns=4)
+        rows = contents.weights("weight_rows", np.float32, columns=4)
         require(
             len(nonzero) == n_rows and np.count_nonzero(nonzero) == len(rows),
             "its weights do not match its features",
         )
-        require(within(rows, -LARGEST_WEIGHT, LARGEST_WEIGHT), "a weight is too large, or NaN")
         weights = _weights_for(ngrams, np.empty(0))
         weights.view("V16")[np.flatnonzero(nonzero)] = rows.ravel().view("V16")
 

@@ -2,15 +2,17 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, KeysView, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from tagloom.chain.model import Chain
+from tagloom.core.arrays import text_of
 from tagloom.core.errors import TagloomError, excerpt, require
-from tagloom.core.inputs import items_of
+from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.progress import Callback
 from tagloom.features import lexicon as tiers
 from tagloom.features.text_rules import runs_kept_whole
@@ -24,7 +26,7 @@ from tagloom.learn.problem import Problem
 from tagloom.learn.training import train
 from tagloom.metrics.words import WordScores, score_words
 from tagloom.tasks.estimator import Estimator
-from tagloom.tasks.segmentation.edits import Edits
+from tagloom.tasks.segmentation.edits import Edits, checked_word
 from tagloom.tasks.segmentation.gold import Gold
 from tagloom.tasks.segmentation.model import SegmenterModel
 from tagloom.tasks.segmentation.predictor import Predictor, Span
@@ -63,6 +65,9 @@ class Segmenter(Estimator):
         algorithm: str = "margin",
         max_iter: int | None = None,
         margin: float = 60.0,
+        c1: float = 0.0,
+        c2: float = 1.0,
+        tol: float = 3e-5,
         lexicon: PathLike | Iterable[str] | Mapping[str, int] | None = None,
         fold: Mapping[str, str] | None = None,
         early_stopping: bool = False,
@@ -75,6 +80,9 @@ class Segmenter(Estimator):
         self.algorithm = algorithm
         self.max_iter = max_iter
         self.margin = margin
+        self.c1 = c1
+        self.c2 = c2
+        self.tol = tol
         self.lexicon = lexicon
         self.fold = fold
         self.early_stopping = early_stopping
@@ -103,12 +111,13 @@ class Segmenter(Estimator):
         """Learn from lists of words. `dev` is scored, and `callback` called, after each epoch."""
         require(y is None, "a segmenter learns from lists of words alone; pass dev= by name")
         settings = self._training_settings(has_dev=dev is not None)
-        gold = Gold.of(sentences, "the training set")
+        gold = Gold.of(sentences, "the training set").in_short_sentences()
         dev_gold = None if dev is None else Gold.of(dev, "the development set")
         if self.warm_start and self._model:
             model = SegmenterModel.from_contents(self._model.contents())
         else:
-            model = self._untrained(gold)
+            model = self._untrained()
+        model.whole_runs &= runs_kept_whole(gold.codes, gold.bounds, gold.ends)
         examples = model.take_in(gold, jackknife=True)
         del gold  # Peak memory comes later, so each large thing goes as soon as it can.
 
@@ -127,7 +136,7 @@ class Segmenter(Estimator):
             self._model, self._predictor, self.history_ = model, None, history
         return self
 
-    def _untrained(self, gold: Gold) -> SegmenterModel:
+    def _untrained(self) -> SegmenterModel:
         require(
             self.features in ("full", "basic"),
             f'features must be "full" or "basic", not {excerpt(self.features)}',
@@ -141,8 +150,9 @@ class Segmenter(Estimator):
             ),
             "fold must map single characters to single characters",
         )
-        whole_runs = runs_kept_whole(gold.codes, gold.bounds, gold.ends)
-        model = SegmenterModel.untrained(full=full, whole_runs=whole_runs, fold=fold)
+        model = SegmenterModel.untrained(full=full, fold=fold)
+        if isinstance(self.lexicon, Iterator | KeysView):  # These would not refit or pickle.
+            self.lexicon = list(self.lexicon)
         counts = _word_counts(self.lexicon)
         common = np.array(list(counts.values())) >= tiers.COMMON_COUNT
         model.mark_words(counts, tiers.LISTED + tiers.COMMON * common)
@@ -161,6 +171,16 @@ class Segmenter(Estimator):
             examples = model.take_in(gold, jackknife=False)
             correct(Problem(model.chain(), examples, model.pair_weights(examples)))
             self._predictor = None
+            missed = np.flatnonzero(
+                self._new_predictor().ends(gold.codes, gold.bounds) != gold.ends
+            )
+        if len(missed):
+            place = text_of(gold.codes[max(0, missed[0] - 3) : missed[0] + 5])
+            warnings.warn(
+                f"{len(missed)} of these cuts could not be learnt, the first in {place!r}: a text "
+                "rule, an edit of the dictionary or another correction stands against it",
+                stacklevel=2,
+            )
         return self
 
     def cut(self, text: str, *, search: bool = False) -> list[str]:
@@ -210,14 +230,14 @@ class Segmenter(Estimator):
 
     def add_word(self, word: str, *, tag: str | None = None, hint: bool = False) -> None:
         """Make `word` come out as one token. With `hint`, only tell the model that it is a word."""
-        self.add_words({_checked_key(word): tag}, hint=hint)
+        self.add_words({checked_word(word): tag}, hint=hint)
 
     def add_words(
         self, words: Iterable[str] | Mapping[str, str | None], *, hint: bool = False
     ) -> None:
         """`add_word` for many words, or for a mapping from words to tags."""
         if not isinstance(words, Mapping):
-            words = dict.fromkeys(map(_checked_key, items_of(words, "words", "a list of strings")))
+            words = dict.fromkeys(map(checked_word, items_of(words, "words", "a list of strings")))
         with self._lock:
             full = self._model.full if self._model else self.features == "full"
             require(full or not hint, 'hints need a model with features="full"')
@@ -226,7 +246,7 @@ class Segmenter(Estimator):
 
     def remove_word(self, word: str) -> None:
         """Stop `word` from coming out as one token, whether it was an entry or the model's idea."""
-        self._remove([_checked_key(word)])
+        self._remove([word])
 
     def _remove(self, words: list[str]) -> None:
         with self._lock:
@@ -245,9 +265,9 @@ class Segmenter(Estimator):
 
         As in jieba, a count of 0 removes the word. Other counts do not matter: entries always win.
         """
-        entries = list(read_dictionary(path, format, encoding))
-        self.add_words({word: tag for word, count, tag in entries if count != 0}, hint=hint)
-        self._remove([word for word, count, _ in entries if count == 0])
+        last = {word: (count, tag) for word, count, tag in read_dictionary(path, format, encoding)}
+        self.add_words({word: tag for word, (count, tag) in last.items() if count != 0}, hint=hint)
+        self._remove([word for word, (count, _) in last.items() if count == 0])
 
     def _new_predictor(self) -> Predictor:
         with self._lock:
@@ -279,19 +299,11 @@ def _word_counts(lexicon: Any) -> Mapping[str, int]:
     if isinstance(lexicon, str | os.PathLike):
         return read_counts(lexicon)
     if not isinstance(lexicon, Mapping):
-        lexicon = dict.fromkeys(map(_checked_key, items_of(lexicon, "lexicon", "some words")), 0)
+        return dict.fromkeys(map(checked_word, items_of(lexicon, "lexicon", "some words")), 0)
     for word, count in lexicon.items():
-        if not (isinstance(word, str) and word and isinstance(count, int | float | np.number)):
-            raise TagloomError(
-                f"lexicon: expected a word and its count, not {excerpt((word, count))}"
-            )
-    return lexicon
-
-
-def _checked_key(word: object) -> str:
-    if not isinstance(word, str):
-        raise TagloomError(f"a word must be a str, not {excerpt(word)}")
-    return word
+        if finite_number(count) is None:
+            raise TagloomError(f"lexicon: the count of {excerpt(word)} is {excerpt(count)}")
+    return dict(zip(map(checked_word, lexicon), lexicon.values(), strict=True))
 
 
 def _not_text(text: object) -> TagloomError:

@@ -1,0 +1,61 @@
+"""Feature names as UTF-8 bytes in one flat buffer, so that no Python string is made for any."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagloom.core.arrays import Array
+from tagloom.native import simd
+from tagloom.native.jit import inline
+from tagloom.native.memory import copy_bytes
+
+WORD = 8
+FILLER = 0xFF  # pads each name to whole words; UTF-8 never has this byte
+
+_WORD_LANES = simd.lanes(WORD)
+
+
+class Names(NamedTuple):
+    """Name i is the words from `starts[i]` to `starts[i + 1]`."""
+
+    data: Array  # uint8
+    starts: Array  # int64
+
+    @classmethod
+    def with_room(cls, n_names: int, n_bytes: int) -> "Names":
+        return cls(
+            np.empty((n_bytes // WORD + 2) * WORD, np.uint8), np.zeros(n_names + 1, np.int64)
+        )
+
+    def first(self, count: int) -> "Names":
+        return Names(self.data[: self.starts[count] * WORD], self.starts[: count + 1])
+
+    def strings(self) -> list[str]:
+        data, starts = self.data.tobytes(), (self.starts * WORD).tolist()
+        names = (
+            data[start:end].rstrip(b"\xff") for start, end in zip(starts, starts[1:], strict=False)
+        )
+        return [name.decode("utf-8", "surrogatepass") for name in names]
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+@inline
+def write_piece(names: Names, at: int, piece: Array) -> int:
+    """Add bytes to the name being written. Returns the next byte, or -1 once room has run out."""
+    if at < 0 or at + len(piece) + 2 * WORD > len(names.data):
+        return -1
+    copy_bytes(names.data, at, piece)
+    return at + len(piece)
+
+
+@inline
+def end_name(names: Names, number: int, at: int) -> int:
+    """Finish a name at byte `at`, and return where the next begins. -1 passes through."""
+    if at < 0:
+        return at
+    simd.store(names.data, at, simd.splat(FILLER, names.data, _WORD_LANES))
+    names.starts[number + 1] = (at + WORD - 1) >> 3
+    return names.starts[number + 1] * WORD

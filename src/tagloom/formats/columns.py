@@ -1,0 +1,165 @@
+"""Files with a token on each line and a blank line after each sentence, CoNLL-U among them."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+from tagloom.core.errors import excerpt, require
+from tagloom.formats import conllu
+from tagloom.formats.text import Lines, PathLike, fault, read_lines
+
+FORMATS = ("auto", "tabs", "spaces", "conllu")
+
+_DOCUMENT_MARKER = "-DOCSTART-"
+_METADATA = re.compile(r"#\s*\w[\w. ]* = ")
+_HEADINGS = frozenset(
+    "id index word words token tokens char character text form lemma pos upos xpos chunk ner "
+    "entity tag tags label labels".split()
+)
+
+
+class Sentence(NamedTuple):
+    """All that lies between two blank lines. It may have no rows."""
+
+    rows: list[list[str]]  # one for each token
+    numbers: list[int]  # the line of each row
+    others: list[tuple[int, str]]  # lines to pass through, each with the count of rows before it
+
+
+def looks_like_columns(lines: Iterable[str]) -> bool:
+    """Whether most lines have one width, and end in an ASCII label."""
+    rows = [cells for line in lines if len(cells := line.split()) > 1 and line[0] != "#"]
+    widths = Counter(map(len, rows))
+    if len(rows) < 3 or max(widths.values()) < 0.8 * len(rows):
+        return False
+    labels = [row[-1] for row in rows if row[-1].isascii()]
+    # Sentences of lower-case letters may happen to have one width, but no other text does.
+    plain = all(cell.isascii() and cell.islower() for row in rows for cell in row)
+    return len(labels) >= 0.8 * len(rows) and not plain
+
+
+class ColumnFile:
+    """An iterator over sentences. The first row settles the format and the number of columns."""
+
+    def __init__(self, path: PathLike, lines: Lines, format: str) -> None:
+        require(format in FORMATS, f"a column format is one of {FORMATS}, not {excerpt(format)}")
+        self.path = path
+        head = []
+        self._first, first = 0, ""
+        for number, line in lines:
+            head.append((number, line))
+            if line.strip() and not line.startswith(("#", _DOCUMENT_MARKER)):
+                self._first, first = number, line
+                break
+        self._lines = itertools.chain(head, lines)
+        if format == "auto":
+            is_conllu = conllu.is_conllu(path, [first])
+            format = "conllu" if is_conllu else "tabs" if "\t" in first.strip() else "spaces"
+        self.format, self.width = format, 0
+        self.width = len(conllu.COLUMNS) if format == "conllu" else len(self._cells(first))
+
+    @classmethod
+    def open(cls, path: PathLike, format: str, encoding: str) -> "ColumnFile":
+        return cls(path, read_lines(path, encoding), format)
+
+    def column(self, name: str | int) -> int:
+        """The index of a column, given its number from 0 or from the end, or its CoNLL-U name."""
+        if self.format == "conllu" and str(name).upper() in conllu.COLUMNS:
+            return conllu.COLUMNS.index(str(name).upper())
+        require(self.width, f"{self.path}: this file has no tokens")
+        if not (re.fullmatch(r"-?[0-9]{1,9}", str(name)) and -self.width <= int(name) < self.width):
+            problem = f"there is no column {name}: this line has {self.width}, numbered from 0"
+            raise fault(self.path, self._first, problem)
+        return int(name) % self.width
+
+    def label_column(self, name: str | int | None) -> int:
+        return self.column(("UPOS" if self.format == "conllu" else -1) if name is None else name)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        sentence = Sentence([], [], [])
+        for number, line in self._lines:
+            # A file of single characters may well have U+3000 as a token.
+            if not line.strip(" \t" if self.width == 1 else None):
+                yield sentence
+                sentence = Sentence([], [], [])
+                continue
+            row = self._row(number, line, bool(sentence.rows))
+            starts_anew = line.startswith(_DOCUMENT_MARKER) or (
+                self.format == "conllu" and row and row[0] == "1"
+            )
+            if starts_anew and sentence.rows:
+                yield sentence
+                sentence = Sentence([], [], [])
+            if row is None:
+                sentence.others.append((len(sentence.rows), line))
+            else:
+                sentence.rows.append(row)
+                sentence.numbers.append(number)
+        if sentence.rows or sentence.others:
+            yield sentence
+
+    def labelled(self, column: int, *, partial: bool) -> "Labelled":
+        """Read the whole file. `_` is an unknown label with `partial`; else CoNLL-U refuses it."""
+        data = Labelled([], [])
+        for rows, numbers, _ in filter(attrgetter("rows"), self):
+            labels: list[str | None] = []
+            for row, number in zip(rows, numbers, strict=True):
+                label, row[column] = row[column], ""
+                if not label.strip() or (label == "_" and self.format == "conllu" and not partial):
+                    advice = "choose another with --label-column, or train on _ with --partial"
+                    raise fault(self.path, number, f"column {column} has no label; {advice}")
+                labels.append(None if label == "_" and partial else label)
+            data.X.append(rows)
+            data.y.append(labels)
+        require(data.X, f"{self.path}: this file has no tokens")
+        return data
+
+    def _row(self, number: int, line: str, inside_sentence: bool) -> list[str] | None:
+        if self.format == "conllu":
+            return conllu.word_fields(self.path, number, line)
+        cells = self._cells(line)
+        is_comment = (
+            line[0] == "#"
+            and not inside_sentence
+            and (len(cells) != self.width or _METADATA.match(line))
+        )
+        is_heading = (
+            number == self._first and len(cells) > 1 and _HEADINGS.issuperset(map(str.lower, cells))
+        )
+        if is_comment or is_heading or line.startswith(_DOCUMENT_MARKER):
+            return None
+        if len(cells) != self.width:
+            problem = (
+                f"{len(cells)} columns, but line {self._first} has {self.width}: {excerpt(line)}"
+            )
+            raise fault(self.path, number, problem)
+        return cells
+
+    def _cells(self, line: str) -> list[str]:
+        if self.format == "spaces":
+            return list(filter(None, line.replace("\t", " ").split(" ")))
+        cells = [cell.strip(" ") or cell for cell in line.split("\t")]
+        while len(cells) > max(self.width, 1) and not cells[-1].strip():
+            cells.pop()
+        return cells
+
+
+class Labelled(NamedTuple):
+    """Rows keep their columns' numbers, and the label's cell is left empty."""
+
+    X: list[list[list[str]]]
+    y: list[list[str | None]]
+
+
+def read_columns(
+    path: PathLike,
+    format: str = "auto",
+    encoding: str = "utf-8",
+    label_column: str | int | None = None,
+) -> Labelled:
+    """X and y for a `Tagger` with a `Template`. CoNLL-U's label `_` becomes None."""
+    file = ColumnFile.open(path, format, encoding)
+    return file.labelled(file.label_column(label_column), partial=file.format == "conllu")

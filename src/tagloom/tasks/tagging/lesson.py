@@ -1,0 +1,176 @@
+"""Turn a tagger's training data into a trainer's problem, and the result back into a model."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagloom.chain.layout import transition_index
+from tagloom.chain.model import Chain
+from tagloom.core.arrays import Array, within
+from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import finite_number, items_of
+from tagloom.core.limits import LARGEST_WEIGHT
+from tagloom.core.rows import Corpus, Examples, LabelSets
+from tagloom.features.functions import FeatureFunctions
+from tagloom.features.selection import seen_steps
+from tagloom.features.source import Batch, joined
+from tagloom.features.template import Template
+from tagloom.learn.problem import Problem
+from tagloom.metrics.labels import label_scores
+from tagloom.metrics.schemes import best_scheme, fits, tag_of
+from tagloom.metrics.spans import span_scores
+from tagloom.tasks.tagging import decoders
+from tagloom.tasks.tagging.labels import Label, LabelCoder
+from tagloom.tasks.tagging.model import TaggerModel, input_batches
+
+# Training runs in float32 unless some value or weight is larger than this.
+_LARGEST_SINGLE = 1e5
+# "auto" takes labels that look like a scheme for one unless more sequences than this break it.
+_MOST_ILL_FORMED = 1 / 3
+
+
+class Selection(NamedTuple):
+    """The settings that decide which weights and rules a model has."""
+
+    all_possible_states: bool | None
+    all_possible_transitions: bool
+    min_count: int
+    start_state: bool
+    scheme: str | None
+    partial: bool
+
+
+class Lesson:
+    """The earlier model is never touched, so a fault or an interrupt leaves it as it was."""
+
+    def __init__(
+        self,
+        earlier: TaggerModel,
+        data: tuple[Any, Any, Any],
+        selection: Selection,
+        algorithm: str | None,
+    ) -> None:
+        """`data` is X, y and the sequence weights. With no `algorithm`, these are corrections."""
+        parameters = earlier.parameters.copy()
+        coder = LabelCoder(earlier.labels, grow=True, sets=selection.partial)
+        gold, bounds = coder.read(data[1], "y")
+        labels = coder.labels
+        require(labels and bounds[-1], "there is nothing to learn from: y holds no labels")
+        parts = []
+        for batch in input_batches(parameters, data[0], "X", bounds, "y"):
+            parts.append(parameters.corpus(batch, labels, grow=True))
+            if algorithm == "iis":
+                _refuse_for_iis(batch, parts[-1], gold.codes[bounds[batch.first] :])
+        corpus = joined(parts)
+        del parts
+        examples = Examples(corpus, gold, _importance(data[2], corpus.n_sequences))
+
+        every = selection.all_possible_states
+        every = isinstance(parameters.source, Template) if every is None else every
+        parameters.add_weights(examples, len(labels), selection.min_count, every=every)
+        transitions, known = np.zeros((len(labels) + 1, len(labels))), len(earlier.labels)
+        transitions[:known, :known], transitions[-1, :known] = (
+            earlier.transitions[:-1],
+            earlier.transitions[-1],
+        )
+        scheme, n_ill_formed = _scheme(selection.scheme, earlier.scheme, labels, gold, bounds)
+        self._model = TaggerModel(
+            labels, parameters, transitions, scheme, n_ill_formed, algorithm or earlier.algorithm
+        )
+
+        # An earlier model keeps float64, so that weights which nothing touches stay as they are.
+        modest = all(within(rows.values, -_LARGEST_SINGLE, _LARGEST_SINGLE) for rows in corpus[1:])
+        modest &= within(examples.importance, 0, _LARGEST_SINGLE)
+        dtype = np.float32 if modest and algorithm != "iis" and not known else np.float64
+        chain, self._index = self._model.lay_out(dtype)
+        learnable = np.zeros(len(chain.weights), np.bool_)
+        learnable[self._index] = True
+        steps = transition_index(len(labels))
+        if parameters.source.has_transitions:
+            seen = seen_steps(gold, bounds, len(labels)) | (transitions[:-1] != 0)
+            learnable[steps[:-1]] = seen | bool(selection.all_possible_transitions)
+        learnable[steps[-1]] = selection.start_state and not isinstance(
+            parameters.source, FeatureFunctions
+        )
+        self.problem = Problem(chain, examples._replace(corpus=corpus.astype(dtype)), learnable)
+
+    def judge_on(self, dev: Any) -> Callable[[Chain], dict[str, float]]:
+        require(isinstance(dev, tuple | list) and len(dev) == 2, "dev must be a pair (X, y)")
+        model, legal = self._model, self._model.legal()
+        coder = LabelCoder(model.labels, grow=True, sets=False)
+        codes, bounds = coder.read(dev[1], "the development y")
+        names = np.array(coder.labels, object)
+        gold = np.split(names[codes.codes], bounds[1:-1])
+        batches = list(
+            input_batches(model.parameters, dev[0], "the development X", bounds, "its y")
+        )
+        corpora = [model.parameters.corpus(batch, model.labels, grow=False) for batch in batches]
+        has_spans = model.scheme and all(map(tag_of, names))
+
+        def judge(chain: Chain) -> dict[str, float]:
+            chain = chain.with_weights(chain.weights, np.float64).limited_to(legal)
+            predicted = [
+                labels
+                for batch, corpus in zip(batches, corpora, strict=True)
+                for labels in decoders.decode(
+                    decoders.Job(chain, corpus, None, batch, names), decoders.best
+                )
+            ]
+            scores = {"accuracy": label_scores(gold, predicted).accuracy}
+            return scores | span_scores(gold, predicted).headline() if has_spans else scores
+
+        return judge
+
+    def learnt(self, chain: Chain) -> TaggerModel:
+        del self.problem
+        bound = LARGEST_WEIGHT["float64"]
+        require(
+            within(chain.weights.astype(np.float64), -bound, bound),
+            "training overflowed; scale the feature values down",
+        )
+        self._model.parameters.keep(chain.weights[self._index])
+        transitions = chain.weights[transition_index(chain.n_labels)].astype(np.float64)
+        return dataclasses.replace(self._model, transitions=transitions)
+
+
+def _scheme(
+    wanted: Any, earlier: str | None, labels: list[Label], gold: LabelSets, bounds: Array
+) -> tuple[str | None, int]:
+    if wanted is None:
+        return None, 0
+    if wanted == "auto" and earlier and fits(labels, earlier):
+        wanted = earlier  # A few new sequences are too little to judge by.
+    scheme, broken = best_scheme(wanted, labels, gold.codes, bounds)
+    if wanted == "auto" and broken > _MOST_ILL_FORMED * (len(bounds) - 1):
+        return None, 0
+    return scheme, broken
+
+
+def _importance(given: Iterable[float] | None, n_sequences: int) -> Array:
+    if given is None:
+        return np.ones(n_sequences)
+    weights = list(items_of(given, "sample_weight", "a list of numbers"))
+    require(
+        len(weights) == n_sequences,
+        f"X has {n_sequences} sequences, but sample_weight has {len(weights)}",
+    )
+    for number, weight in enumerate(map(finite_number, weights)):
+        if weight is None or weight < 0:
+            raise TagloomError(
+                f"sample_weight, sequence {number}: {excerpt(weights[number])} is not 0 or more"
+            )
+    require(any(weights), "there is nothing to learn from: every sample_weight is 0")
+    return np.array(weights, np.float64)
+
+
+def _refuse_for_iis(batch: Batch, corpus: Corpus, codes: Array) -> None:
+    for at in np.flatnonzero(codes[: len(batch.items)] < 0)[:1]:
+        raise batch.fault(at, "iis needs every label; for partly labelled data use lbfgs or sgd")
+    for rows in (corpus.states, corpus.edges):
+        for k in np.flatnonzero(rows.values < 0)[:1]:
+            at = int(rows.offsets.searchsorted(k, "right")) - 1
+            raise batch.fault(
+                at, f"iis cannot take the negative value {rows.values[k]}; use lbfgs or sgd"
+            )

@@ -1,0 +1,249 @@
+"""The estimator that labels any sequence."""
+
+import math
+from collections.abc import Iterable
+from functools import partial
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from tagloom.core.arrays import Array
+from tagloom.core.errors import excerpt, require
+from tagloom.core.limits import MOST_PATHS
+from tagloom.core.progress import Callback
+from tagloom.features.functions import FeatureFunctions
+from tagloom.features.template import Template
+from tagloom.formats.model_file import Contents
+from tagloom.learn.online import correct
+from tagloom.learn.training import ALGORITHMS, train
+from tagloom.metrics.labels import label_scores
+from tagloom.tasks.estimator import Estimator
+from tagloom.tasks.tagging import decoders
+from tagloom.tasks.tagging.labels import Label
+from tagloom.tasks.tagging.lesson import Lesson, Selection
+from tagloom.tasks.tagging.model import TaggerModel
+from tagloom.tasks.tagging.parameters import new_parameters
+
+Sequences = Iterable[Iterable[Any]]
+
+
+class Tagger(Estimator):
+    """Labels each item of a sequence, with a linear-chain CRF or a structured perceptron.
+
+    >>> X = [[{"word": "Ada"}, {"word": "sings"}], [{"word": "Bo"}, {"word": "sings"}]]
+    >>> Tagger().fit(X, [["B-PER", "O"], ["B-PER", "O"]]).predict(X[:1])
+    [['B-PER', 'O']]
+
+    Args:
+        features: None if the items are dicts or lists of feature names, a `Template` if they are
+            rows of columns, or `FeatureFunctions`.
+        all_possible_states: Give each attribute a weight for every label, not only for those that
+            it was seen with. None means yes for templates, as in CRF++, and no otherwise.
+        all_possible_transitions: The same for pairs of labels.
+        min_count: Leave out features that were seen less often than this.
+        start_state: Learn a weight for each label at the first position.
+        scheme: The span scheme that predictions keep to, None, or "auto" to read it off the labels.
+        partial: Let None, or a set of labels, stand for an unknown label in training.
+        warm_start: Make `fit` go on from the current model. New features and labels may come.
+
+    docs/training.md describes the trainers' settings.
+    """
+
+    kind = "tagger"
+    _unsaved_settings = ("features",)
+
+    def __init__(
+        self,
+        features: Template | FeatureFunctions | None = None,
+        *,
+        algorithm: str = "lbfgs",
+        max_iter: int | None = None,
+        c1: float = 0.0,
+        c2: float = 1.0,
+        tol: float = 3e-5,
+        margin: float = 60.0,
+        all_possible_states: bool | None = None,
+        all_possible_transitions: bool = True,
+        min_count: int = 1,
+        start_state: bool = True,
+        scheme: str | None = "auto",
+        partial: bool = False,
+        early_stopping: bool = False,
+        n_iter_no_change: int = 5,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.features = features
+        self.algorithm = algorithm
+        self.max_iter = max_iter
+        self.c1 = c1
+        self.c2 = c2
+        self.tol = tol
+        self.margin = margin
+        self.all_possible_states = all_possible_states
+        self.all_possible_transitions = all_possible_transitions
+        self.min_count = min_count
+        self.start_state = start_state
+        self.scheme = scheme
+        self.partial = partial
+        self.early_stopping = early_stopping
+        self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+        self._model: TaggerModel | None = None
+        self.label_column: int | None = None  # Where the command line found the labels.
+
+    @property
+    def classes_(self) -> list[Label]:
+        """The labels, in the order first seen."""
+        return list(self._fitted(self._model).labels)
+
+    @property
+    def scheme_(self) -> str | None:
+        """The span scheme that predictions keep to."""
+        return self._fitted(self._model).scheme
+
+    @property
+    def n_ill_formed_(self) -> int:
+        """How many of the sequences last learnt from break that scheme."""
+        return self._fitted(self._model).n_ill_formed
+
+    @property
+    def weights_(self) -> dict[tuple[Any, ...], float]:
+        """By `(name, label)` and `(name, previous, label)`; for functions, by `(kind, number)`."""
+        model = self._fitted(self._model)
+        return model.parameters.listed(model.labels)
+
+    @property
+    def transitions_(self) -> Array:
+        """At `[previous, label]`, in the order of `classes_`. The last row is the start state."""
+        return self._fitted(self._model).transitions.copy()
+
+    @property
+    def gives_probabilities_(self) -> bool:
+        algorithm = ALGORITHMS.get(self._fitted(self._model).algorithm)
+        return bool(algorithm and algorithm.gives_probabilities)
+
+    def fit(
+        self,
+        X: Sequences,
+        y: Sequences,
+        sample_weight: Iterable[float] | None = None,
+        *,
+        dev: tuple[Sequences, Sequences] | None = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Learn from sequences and their labels. `dev`, a pair `(X, y)`, is scored each pass."""
+        settings = self._training_settings(has_dev=dev is not None)
+        selection = self._selection()
+        earlier = self._model if self.warm_start else None
+        lesson = Lesson(
+            earlier or _untrained(self.features),
+            (X, y, sample_weight),
+            selection,
+            settings.algorithm,
+        )
+        chain, history = train(
+            lesson.problem, settings, None if dev is None else lesson.judge_on(dev), callback
+        )
+        with self._lock:
+            self._model, self.history_ = lesson.learnt(chain), history
+        return self
+
+    def partial_fit(
+        self, X: Sequences, y: Sequences, sample_weight: Iterable[float] | None = None
+    ) -> Self:
+        """Learn corrections at once, by the smallest steps that make them come out right.
+
+        They may bring new features and labels. An untrained tagger is trained on them instead.
+        """
+        with self._lock:
+            if self._model is None:
+                return self.fit(X, y, sample_weight)
+            selection = self._selection()._replace(min_count=1)
+            lesson = Lesson(self._model, (X, y, sample_weight), selection, None)
+            correct(lesson.problem)
+            self._model = lesson.learnt(lesson.problem.chain)
+        return self
+
+    def _selection(self) -> Selection:
+        require(
+            isinstance(self.min_count, Integral) and self.min_count >= 1,
+            f"min_count must be a whole number, 1 or more, not {excerpt(self.min_count)}",
+        )
+        return Selection(**{name: getattr(self, name) for name in Selection._fields})
+
+    def predict(self, X: Sequences, allowed: Sequences | None = None) -> list[list[Any]]:
+        """The best labels of each sequence.
+
+        `allowed` has an item for each position: None, a label, or a collection of labels.
+        """
+        return self._decode(X, allowed, decoders.best)
+
+    def predict_marginals(
+        self, X: Sequences, allowed: Sequences | None = None
+    ) -> list[list[dict[Any, float]]]:
+        """For each position of each sequence, the probability of every label."""
+        self._require_probabilities()
+        return self._decode(X, allowed, decoders.marginals)
+
+    def predict_nbest(
+        self, X: Sequences, n: int, allowed: Sequences | None = None
+    ) -> list[list[tuple[list[Any], float]]]:
+        """For each sequence, up to n pairs of labels and their score, best first."""
+        require(
+            isinstance(n, Integral) and 1 <= n <= MOST_PATHS,
+            f"n must be from 1 to {MOST_PATHS}, not {excerpt(n)}",
+        )
+        return self._decode(X, allowed, partial(decoders.nbest, int(n)))
+
+    def log_partition(self, X: Sequences, allowed: Sequences | None = None) -> list[float]:
+        """ln Z of each sequence. A labelling's probability is `exp(score - ln Z)`."""
+        self._require_probabilities()
+        return self._decode(X, allowed, decoders.log_partition)
+
+    def probability(self, X: Sequences, y: Sequences, *, log: bool = False) -> list[float]:
+        """P(labels | sequence) for each pair. None or a set of labels is summed over."""
+        self._require_probabilities()
+        logarithms = self._decode(X, y, decoders.log_probability, "y")
+        return logarithms if log else list(map(math.exp, logarithms))
+
+    def score(self, X: Sequences, y: Sequences) -> float:
+        """Token accuracy. `tagloom.metrics` has span scores."""
+        return label_scores(y, self.predict(X)).accuracy
+
+    def _require_probabilities(self) -> None:
+        require(
+            self.gives_probabilities_,
+            f"a model trained by {self._fitted(self._model).algorithm} gives no probabilities; "
+            "train it with lbfgs, sgd or iis",
+        )
+
+    def _decode(
+        self,
+        X: Sequences,
+        allowed: Sequences | None,
+        decode: decoders.Decoder,
+        name: str = "allowed",
+    ) -> list[Any]:
+        return self._fitted(self._model).decode(X, allowed, name, decode)
+
+    def _contents(self) -> Contents:
+        fields, arrays = self._model.contents() if self._model else Contents({}, {})
+        return Contents(fields | {"label_column": self.label_column}, arrays)
+
+    def _restore(self, contents: Contents) -> None:
+        if contents.fields.get("label_column") is not None:
+            self.label_column = contents.field("label_column", int)
+        if contents.arrays:
+            self._model = TaggerModel.from_contents(contents, self.features)
+            if self.features is None and isinstance(self._model.parameters.source, Template):
+                self.features = self._model.parameters.source
+
+
+def _untrained(features: object) -> TaggerModel:
+    return TaggerModel([], new_parameters(features), np.zeros((1, 0)), None, 0, "")
