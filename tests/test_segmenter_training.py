@@ -142,7 +142,8 @@ def test_a_correction_is_learnt_at_once_and_survives_saving(bundled, tmp_path):
 def test_corrections_can_outgrow_the_tables_and_contradict_each_other(small):
     chooser = random.Random(0)
     news = [[chr(chooser.randrange(0x5000, 0x9000)) * 2 for _ in range(30)] for _ in range(100)]
-    small.partial_fit(news).partial_fit([["甲乙"], ["甲", "乙"]])
+    with pytest.warns(UserWarning, match="could not be learnt"):
+        small.partial_fit(news).partial_fit([["甲乙"], ["甲", "乙"]])
     assert small.score(news) == 1 == small.score(SENTENCES)
 
 

@@ -14,7 +14,7 @@ from tagloom.core.errors import require
 from tagloom.core.limits import MOST_WEIGHTS
 
 # A vector operation on a whole row beats scalar ones once the row is this full.
-_DENSE_FROM = 1 / 8
+_DENSE_FROM = 0.09
 
 
 def make_keys(attributes: Any, previous: Any, labels: Any) -> Array:

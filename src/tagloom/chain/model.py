@@ -17,6 +17,8 @@ from tagloom.native.jit import inline
 
 DENSE = -1
 
+_MOST_LANES = 64
+
 
 class Runs(NamedTuple):
     """The weights that each attribute owns.
@@ -74,7 +76,7 @@ def dense_chain(n_labels: int, n_attributes: int, dtype: Any) -> Chain:
 
 def _lane_count(n_labels: int) -> int:
     # Each count is compiled apart, so there are few.
-    return 4 if n_labels <= 4 else 16
+    return next((count for count in (4, 16, 32) if n_labels <= count), _MOST_LANES)
 
 
 def row_width(n_labels: int) -> int:
@@ -92,9 +94,9 @@ def _round_up(number: int, step: int) -> int:
 
 @inline
 def width_of(chain: Chain) -> int:
-    """`Chain.width` for kernels. With four lanes it is a constant, and loops over it vanish."""
+    """`Chain.width` for kernels. Where a row is one vector it is a constant, and loops vanish."""
     step = len(chain.lanes)
-    return 4 if step == 4 else (chain.n_labels + step - 1) & -step
+    return step if step < _MOST_LANES else (chain.n_labels + step - 1) & -step
 
 
 @inline

@@ -25,7 +25,7 @@ class _Step(NamedTuple):
 
 class InverseHessian:
     def __init__(self, memories: int, diagonal: Array) -> None:
-        self.diagonal = diagonal  # the first guess, up to a factor
+        self._diagonal = diagonal  # the first guess, up to a factor
         self._steps: deque[_Step] = deque(maxlen=memories)
 
     @property
@@ -48,10 +48,10 @@ class InverseHessian:
             alphas.append(_add_then_dot(q, factor, along, s) / curvature)
             factor, along = -alphas[-1], y
         _add_then_dot(q, factor, along, along)
-        q *= self.diagonal
+        q *= self._diagonal
         if self._steps:
             _, y, curvature = self._steps[-1]
-            q *= curvature / dot(y, y * self.diagonal)
+            q *= curvature / dot(y, y * self._diagonal)
         factor = 0.0
         for s, y, curvature in self._steps:
             beta = _add_then_dot(q, factor, along, y) / curvature

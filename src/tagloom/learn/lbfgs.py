@@ -1,11 +1,10 @@
 """L-BFGS on loss + c1·‖u‖₁ + c2·‖u‖², with OWL-QN's rules where c1 > 0.
 
 u holds the learnable weights, less their values at the start. Two things save most of the
-iterations: a few epochs of AdaGrad come first, and the first guess at the inverse Hessian is the
-inverse square root of its diagonal. The whole inverse does worse, as features are correlated.
+iterations: a few epochs of AdaGrad come first, and the first guess at the inverse Hessian is its
+diagonal to the power −0.3. The whole inverse does worse, as features are correlated.
 """
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -20,10 +19,11 @@ from tagloom.learn.problem import Pass, Problem, Settings, has_settled, penalty
 from tagloom.learn.sgd import Descent
 
 _WARM_UP_STEPS = (0.5, 0.3, 0.15, 0.07)
-_RESCALE_AT = (10,)
+_POWER = 0.3
 _MEMORIES, _FEWEST_MEMORIES, _MEMORY_BYTES = 15, 5, 1 << 29
 _LEAST_CURVATURE = 0.2
 _SUFFICIENT_DECREASE, _MOST_TRIALS = 1e-4, 20
+_NEGLIGIBLE_LOSS = 1e-6
 
 
 class _Point(NamedTuple):
@@ -59,11 +59,11 @@ class _Objective:
         return _Point(u, loss + penalty(u, self._settings), gradient)
 
     def inverse_diagonal(self, u: Array) -> Array:
-        """The square root is taken as if no value exceeded 1, so large values are fully scaled."""
+        """The root is taken as if no value exceeded 1, so large values are fully scaled."""
         self.weights_at(u)
         curvature = self._packed(np.abs(self._likelihood(CURVATURE)[1][self._free]))
         curvature += max(2 * self._settings.c2, _LEAST_CURVATURE)
-        return self._rates / np.sqrt(curvature)
+        return self._rates ** (2 - 2 * _POWER) / curvature**_POWER
 
 
 def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
@@ -76,7 +76,7 @@ def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     def weights(last: bool) -> Array:
         return aligned_copy(objective.weights_at(point.u))
 
-    for iteration in itertools.count(1):
+    while True:
         following = _line_search(objective, point, hessian, c1)
         if following is None and not hessian.is_empty:
             hessian.forget()
@@ -87,13 +87,8 @@ def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         losses.append(point.loss)
         yield Pass(point.loss, weights)
         # With no step left that lowers the loss, this is the optimum as far as floats can tell.
-        if following is None or has_settled(losses, settings.tol) or point.loss < _NEGLIGIBLE:
+        if not following or has_settled(losses, settings.tol) or point.loss < _NEGLIGIBLE_LOSS:
             return
-        if iteration in _RESCALE_AT:
-            hessian.diagonal = objective.inverse_diagonal(point.u)
-
-
-_NEGLIGIBLE = 1e-6
 
 
 def _line_search(

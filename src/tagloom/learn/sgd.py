@@ -27,6 +27,8 @@ from tagloom.native.jit import inline, kernel, subroutine
 from tagloom.native.simd import load, splat, store
 
 _ONE = simd.lanes(1)
+_FIRST_SQUARE = 1.0  # G at the start
+_FIRST_STEP, _DECAY = 0.5, 0.3
 
 
 class _Memory(NamedTuple):
@@ -82,20 +84,14 @@ class Descent:
             yield loss + penalty(chain.weights - self._memory.origin, self._settings)
 
 
-_FIRST_SQUARE = 0.1
-
-
 def sgd_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
-    steps = (0.5 / (1 + epoch * _DECAY) for epoch in itertools.count())
+    steps = (_FIRST_STEP / (1 + epoch * _DECAY) for epoch in itertools.count())
     losses: list[float] = []
     for loss in Descent(problem, settings).epochs(steps):
         losses.append(loss)
         yield Pass(loss, lambda last: aligned_copy(problem.chain.weights))
         if has_settled(losses, settings.tol):
             return
-
-
-_DECAY = 0.3
 
 
 @kernel
