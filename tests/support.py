@@ -1,6 +1,7 @@
 """Small data and helpers that several test files use."""
 
 import os
+import random
 import subprocess
 import sys
 from itertools import accumulate
@@ -29,6 +30,40 @@ SENTENCES = [
     我们 的 老师 喜欢 看 电影 。
     """.strip().splitlines()
 ]
+
+AS_CRFSUITE = {"scheme": None, "start_state": False, "all_possible_transitions": False}
+
+PHRASES = {
+    "PER": ["Ada", "Bo Lind", "Ada May Lind", "May"],
+    "LOC": ["Oslo", "New Lind", "Port May"],
+    "": ["met", "in", "left", "and", "may", "sang", "#"],
+}
+
+
+def entities(count, seed=0):
+    """Sentences of made-up words, and their IOB2 labels."""
+    chooser, X, y = random.Random(seed), [], []
+    for _ in range(count):
+        X.append([])
+        y.append([])
+        for _ in range(chooser.randint(1, 3)):
+            for kind in (chooser.choice(["PER", "LOC"]), ""):
+                words = chooser.choice(PHRASES[kind]).split()
+                X[-1] += words
+                y[-1] += [f"B-{kind}", *[f"I-{kind}"] * (len(words) - 1)] if kind else ["O"]
+    return X, y
+
+
+def chunked(count, seed=0):
+    """The same as feature dicts."""
+    X, y = entities(count, seed)
+    return [
+        [
+            {"word": word, "before": before, "size": len(word) / 4, "title": word.istitle()}
+            for before, word in zip(["", *words], words, strict=False)
+        ]
+        for words in X
+    ], y
 
 
 def cuts(tokens):

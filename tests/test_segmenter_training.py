@@ -216,3 +216,8 @@ def test_accuracy_on_ctb6_and_what_corrections_cost():
     for words in random.Random(0).sample(wrong, 20):
         assert segmenter.partial_fit([words]).cut("".join(words)) == words
     assert segmenter.score(test) >= before - 0.001
+
+
+def test_a_corpus_on_one_line_is_learnt_in_pieces():
+    document = [word for words in SENTENCES * 20 for word in words]
+    assert Segmenter().fit([document]).score(SENTENCES) == 1

@@ -51,6 +51,9 @@ def test_e4_slashes_and_brackets(tmp_path):
         (CONLLU + "4\t天\n", "line 10: expected an ID"),
         ("今天下雨。\n明天晴。\n", "line 1: this text does not look segmented"),
         ("今 B\n天 E\n\n晴 S\n", "looks like columns"),
+        ("今天_NT 下雨_VV\n", "looks like word_TAG"),
+        ("今天/ 下雨/ 了\n", "slashes between its words"),
+        ('["今天", "下雨"]\n', "looks like JSON or CSV"),
         ("\n \n", "no words"),
     ],
 )

@@ -15,12 +15,13 @@ from tagloom.core.arrays import Array
 from tagloom.core.rows import Corpus, LabelSets
 from tagloom.native.casts import signed, single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
-from tagloom.native.simd import load, maximum, splat, store
+from tagloom.native.simd import greater_bits, load, maximum, splat, store
 
 NO_PATH = -1
 
 # Scores are brought back to zero this often, or float32 would run out of digits.
 RECENTRE_EVERY = 256
+_HUGE = 1e9  # So are scores above this, which would swallow all that follows.
 
 
 def best_paths(chain: Chain, corpus: Corpus, allowed: LabelSets | None = None) -> Array:
@@ -63,7 +64,7 @@ def viterbi(
         if t == 1 or edges_vary(corpus):
             score_edges(chain, corpus.edges, first + t, edges)
         before, here = (t - 1) * width, t * width
-        if t % RECENTRE_EVERY == 0:
+        if t % RECENTRE_EVERY == 0 or _has_huge(chain, forward, before):
             _recentre(forward, before, chain.n_labels)
         for y in range(0, width, len(lanes)):
             best = splat(-np.inf, forward, lanes)
@@ -105,6 +106,14 @@ def _best_label(scores: Array, at: int, n_labels: int) -> int:
         if scores[at + y] > best:
             best, winner = scores[at + y], y
     return winner
+
+
+@inline
+def _has_huge(chain: Chain, scores: Array, at: int) -> bool:
+    bits = 0
+    for y in range(at, at + width_of(chain), len(chain.lanes)):
+        bits |= greater_bits(load(scores, y, chain.lanes), _HUGE)
+    return bits != 0
 
 
 @inline

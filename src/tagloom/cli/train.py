@@ -117,6 +117,7 @@ def tagger(
         bool | None, Option(help="The same for transitions.")
     ] = None,
     min_count: Annotated[int | None, Option(help="Leave out features seen less often.")] = None,
+    min_sum: Annotated[float | None, Option(help="The same by the sum of their values.")] = None,
     start_state: Annotated[bool | None, Option(help="Weights for the first label.")] = None,
     scheme: Annotated[str | None, Option(help="auto, none, IOB2, BIOES, BMES and so on.")] = None,
     partial: Annotated[bool | None, Option(help="Take the label _ as unknown.")] = None,

@@ -37,7 +37,7 @@ def offsets_of(lengths: Array | Iterable[int]) -> Array:
 def batches(offsets: Array, size: int) -> list[tuple[int, int]]:
     """Group the runs that `offsets` bounds into ranges of about `size` items each."""
     n_runs = len(offsets) - 1
-    cuts = np.searchsorted(offsets, np.arange(size, offsets[-1], size)).tolist()
+    cuts = np.searchsorted(offsets, np.arange(size, int(offsets[-1]), size)).tolist()
     edges = sorted({0, *cuts, n_runs})
     return list(zip(edges, edges[1:], strict=False))
 

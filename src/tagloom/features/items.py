@@ -36,6 +36,7 @@ _DEEPEST = 20
 class Items:
     expected = "a list of dicts or of lists of feature names"
     has_transitions = True
+    every_from = math.inf  # see `Thresholds`
 
     def __init__(self) -> None:
         self._room = 32  # names for each item; it grows to fit
@@ -49,9 +50,8 @@ class Items:
             status, at = _read(id(items), EXACT_TYPES, cursor, offsets, names, values)
             if status == _DONE:
                 self._room = min(room, 1024)
-                return NamedRows(
-                    offsets, names.first(offsets[-1]), tamed(values[: offsets[-1]])
-                ), None
+                used = tamed(values[: offsets[-1]].copy())
+                return NamedRows(offsets, names.first(offsets[-1]), used), None
             if status == _UNUSUAL:
                 items = items[:at] + [_plain(batch, k) for k in range(at, len(items))]
             else:

@@ -1,11 +1,14 @@
 """Choose which pairs of an attribute and labels get a weight."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from tagloom.chain.layout import every_key, make_keys
-from tagloom.chain.scores import row_of
+from tagloom.chain.scores import row_of, value_of
 from tagloom.core.arrays import Array, batches
-from tagloom.core.rows import Examples, LabelSets, Rows
+from tagloom.core.rows import Corpus, LabelSets, Rows
 from tagloom.features.pair_index import PairIndex, expect, number
 from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, kernel
@@ -13,75 +16,104 @@ from tagloom.native.jit import inline, kernel
 _PAIRS_PER_CALL = 1 << 16
 
 
-def chosen_keys(
-    examples: Examples, n_labels: int, min_count: int, *, every: bool
-) -> tuple[Array, Array]:
-    """The sorted keys of state weights and of edge weights.
+class Thresholds(NamedTuple):
+    min_count: int = 1  # the times that a pair must be seen
+    every_from: float = math.inf  # an attribute seen this often gets all labels, seen or not
+    min_sum: float | None = None  # what a pair's values must add up to, as CRFsuite's minfreq
 
-    With `every`, an attribute seen `min_count` times gets all labels. Otherwise it gets those that
-    it was seen with that often. A set of labels counts for each member, and "any label" for none.
+
+class _Tally(NamedTuple):
+    uses: Array  # of each attribute
+    pairs: PairIndex  # of an attribute and `y_prev << 16 | y`
+    counts: Array  # of each pair
+    sums: Array  # of each pair's values; empty if no threshold needs them
+
+
+class Census:
+    """Counts state or edge attributes with their labels, a batch of the corpus at a time.
+
+    A set of labels counts for each member, and "any label" for none.
     """
-    corpus, keys = examples.corpus, []
-    starts = np.zeros(corpus.bounds[-1] + 1, np.bool_)
-    starts[corpus.bounds] = True
-    for rows, n_previous in ((corpus.states, 0), (corpus.edges, n_labels)):
-        if len(rows.attributes) == 0:
-            keys.append(np.empty(0, np.int64))
-        elif every:
-            used = (
-                rows.attributes[~starts[:-1].repeat(np.diff(rows.offsets))]
-                if n_previous
-                else rows.attributes
-            )
-            frequent = np.flatnonzero(np.bincount(used) >= min_count)
-            keys.append(every_key(frequent, n_previous or 1, n_labels))
-        else:
-            keys.append(
-                _seen_keys(rows, examples.gold, starts if n_previous else starts[:0], min_count)
-            )
-    return keys[0], keys[1]
 
-
-def _seen_keys(rows: Rows, gold: LabelSets, starts: Array, min_count: int) -> Array:
-    members = gold.members & ~gold.members.all(axis=1, keepdims=True)
-    widest = int(members.sum(axis=1).max(initial=1)) ** (2 if len(starts) else 1)
-    index, counts = PairIndex.of(), np.zeros(0, np.int32)
-    for start, stop in batches(rows.offsets.astype(np.int64), max(1, _PAIRS_PER_CALL // widest)):
-        index = index.with_room(widest * int(rows.offsets[stop] - rows.offsets[start]))
-        counts = (
-            np.pad(counts, (0, missing))
-            if (missing := index.capacity + 1 - len(counts))
-            else counts
+    def __init__(self, n_labels: int, thresholds: Thresholds, *, edges: bool) -> None:
+        self._n_labels, self._thresholds, self._edges = n_labels, thresholds, edges
+        self._needs_sums = thresholds.min_sum is not None
+        self._needs_pairs = self._needs_sums or thresholds.every_from > thresholds.min_count
+        self._tally = _Tally(
+            np.zeros(0, np.int64), PairIndex.of(), np.zeros(0, np.uint32), np.zeros(0)
         )
-        _count(rows, LabelSets(gold.codes, members), starts, start, stop, index, counts)
-    attributes, labels = index.listed()[counts[1 : index.size + 1] >= min_count].T
-    return np.sort(make_keys(attributes, labels >> 16, labels & 0xFFFF))
+
+    def add(self, corpus: Corpus, gold: LabelSets) -> None:
+        rows = corpus.edges if self._edges else corpus.states
+        if len(rows.attributes) == 0:
+            return
+        starts = np.zeros(corpus.bounds[-1] + 1, np.bool_)
+        starts[corpus.bounds] = True
+        members = gold.members & ~gold.members.all(axis=1, keepdims=True)
+        widest = int(members.sum(axis=1).max(initial=1)) ** (1 + self._edges)
+        gold = LabelSets(gold.codes if self._needs_pairs else gold.codes[:0], members)
+        n_attributes = int(rows.attributes.max()) + 1
+        for start, stop in batches(rows.offsets, max(1, _PAIRS_PER_CALL // widest)):
+            most_new = widest * int(rows.offsets[stop] - rows.offsets[start]) * self._needs_pairs
+            uses, pairs, counts, sums = self._tally
+            pairs = pairs.with_room(most_new)
+            self._tally = _Tally(
+                _padded(uses, 2 * n_attributes if n_attributes > len(uses) else 0),
+                pairs,
+                _padded(counts, pairs.capacity + 1),
+                _padded(sums, (pairs.capacity + 1) * self._needs_sums),
+            )
+            _count(rows, gold, starts if self._edges else starts[:0], start, stop, self._tally)
+
+    def keys(self) -> Array:
+        """The chosen weights, sorted."""
+        (uses, pairs, counts, sums), (min_count, every_from, min_sum) = (
+            self._tally,
+            self._thresholds,
+        )
+        attributes, labels = pairs.listed().T
+        seen = make_keys(attributes, labels >> 16, labels & 0xFFFF)
+        frequent = uses >= max(min_count, every_from if (min_sum or 0) <= 0 else math.inf)
+        n_previous = self._n_labels if self._edges else 1
+        every = every_key(np.flatnonzero(frequent), n_previous, self._n_labels)
+        others = seen[(counts[1 : len(seen) + 1] >= min_count) & ~frequent[attributes]]
+        keys = np.sort(np.concatenate([every, others])) if len(others) else every
+        if min_sum is None:
+            return keys
+        return np.setdiff1d(keys, seen[sums[1 : len(seen) + 1] < min_sum], assume_unique=True)
+
+
+def _padded(array: Array, size: int) -> Array:
+    return np.pad(array, (0, size - len(array))) if size > len(array) else array
 
 
 @kernel
 def _count(
-    rows: Rows,
-    gold: LabelSets,
-    starts: Array,
-    start: int,
-    stop: int,
-    index: PairIndex,
-    counts: Array,
+    rows: Rows, gold: LabelSets, starts: Array, start: int, stop: int, tally: _Tally
 ) -> None:
     """`starts` marks the first positions of sequences, for edges; it is empty for states."""
     for t in range(start, stop):
         if len(starts) and starts[t]:
             continue
-        before, here = gold.codes[t - 1] if len(starts) else 0, gold.codes[t]
-        for p in _candidates(gold, before):
-            for y in _candidates(gold, here):
-                if (before >= 0 or gold.members[~before, p]) and (
-                    here >= 0 or gold.members[~here, y]
-                ):
-                    for k in row_of(rows, t):
-                        expect(index.buckets, rows.attributes[k], p << 16 | y)
-                    for k in row_of(rows, t):
-                        counts[unsigned(number(index, rows.attributes[k], p << 16 | y))] += 1
+        for k in row_of(rows, t):
+            tally.uses[unsigned(rows.attributes[k])] += 1
+        if len(gold.codes):
+            before, here = gold.codes[t - 1] if len(starts) else 0, gold.codes[t]
+            for p in _candidates(gold, before):
+                for y in _candidates(gold, here):
+                    if _holds(gold, before, p) and _holds(gold, here, y):
+                        _count_pairs(rows, t, p << 16 | y, tally)
+
+
+@inline
+def _count_pairs(rows: Rows, t: int, labels: int, tally: _Tally) -> None:
+    for k in row_of(rows, t):
+        expect(tally.pairs.buckets, rows.attributes[k], labels)
+    for k in row_of(rows, t):
+        pair = unsigned(number(tally.pairs, rows.attributes[k], labels))
+        tally.counts[pair] += 1
+        if len(tally.sums):
+            tally.sums[pair] += value_of(rows, k)
 
 
 @inline
@@ -89,12 +121,15 @@ def _candidates(gold: LabelSets, code: int) -> range:
     return range(code, code + 1) if code >= 0 else range(gold.members.shape[1])
 
 
-def seen_steps(gold: LabelSets, bounds: Array, n_labels: int) -> Array:
-    """Which plain transitions occur between two known labels."""
+@inline
+def _holds(gold: LabelSets, code: int, candidate: int) -> bool:
+    return code >= 0 or gold.members[~code, candidate]
+
+
+def count_steps(gold: LabelSets, bounds: Array, n_labels: int) -> Array:
+    """How often each plain transition occurs between two known labels."""
     inside = np.ones(len(gold.codes) + 1, np.bool_)
     inside[bounds] = False
     before, here = np.roll(gold.codes, 1)[inside[:-1]], gold.codes[inside[:-1]]
-    known = (before >= 0) & (here >= 0)
-    seen = np.zeros((n_labels, n_labels), np.bool_)
-    seen[before[known], here[known]] = True
-    return seen
+    steps = (before * n_labels + here)[(before >= 0) & (here >= 0)]
+    return np.bincount(steps, minlength=n_labels**2).reshape(n_labels, n_labels)

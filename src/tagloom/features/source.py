@@ -65,27 +65,45 @@ class NamedRows(NamedTuple):
 
 def tamed(values: Array) -> Array:
     """Feature values as rows hold them."""
-    return values[:0].copy() if (values == 1).all() else values.clip(-LARGEST_VALUE, LARGEST_VALUE)
+    low, high = values.min(initial=1), values.max(initial=1)
+    if low == high:
+        return np.empty(0)
+    return values.clip(-LARGEST_VALUE, LARGEST_VALUE) if max(-low, high) > LARGEST_VALUE else values
 
 
-def joined(corpora: list[Corpus]) -> Corpus:
+def without_zeros(corpus: Corpus) -> Corpus:
+    """Flags that are False cost time in every pass, and keep all the values in memory."""
+    return Corpus(corpus.bounds, _nonzero(corpus.states), _nonzero(corpus.edges))
+
+
+def _nonzero(rows: Rows) -> Rows:
+    if rows.values.all():
+        return rows
+    kept = np.flatnonzero(rows.values != 0)
+    offsets = kept.searchsorted(rows.offsets).astype(np.uint32)
+    return Rows(offsets, rows.attributes[kept], tamed(rows.values[kept]))
+
+
+def joined(corpora: list[Corpus], dtype: Any) -> Corpus:
+    """One corpus, with values of the weights' type."""
     lengths = np.concatenate([np.diff(corpus.bounds) for corpus in corpora])
     states, edges = [corpus.states for corpus in corpora], [corpus.edges for corpus in corpora]
-    return Corpus(offsets_of(lengths), _joined_rows(states), _joined_rows(edges))
+    return Corpus(offsets_of(lengths), _joined_rows(states, dtype), _joined_rows(edges, dtype))
 
 
-def _joined_rows(parts: list[Rows]) -> Rows:
+def _joined_rows(parts: list[Rows], dtype: Any) -> Rows:
     if not any(len(rows.offsets) for rows in parts):
-        return parts[0]
+        return Rows.none(dtype)
     offsets = offsets_of(np.concatenate([np.diff(rows.offsets) for rows in parts]))
     require_addressable(int(offsets[-1]))
-    values = parts[0].values
+    values = np.empty(0, dtype)
     if any(len(rows.values) for rows in parts):
         values = np.concatenate(
             [
                 rows.values if len(rows.values) else np.ones(len(rows.attributes), np.float32)
                 for rows in parts
-            ]
+            ],
+            dtype=dtype,
         )
     return Rows(
         offsets.astype(np.uint32), np.concatenate([rows.attributes for rows in parts]), values

@@ -28,7 +28,6 @@ from tagloom.native.simd import load, splat, store
 
 _ONE = simd.lanes(1)
 _FIRST_SQUARE = 1.0  # G at the start
-_FIRST_STEP, _DECAY = 0.5, 0.3
 
 
 class _Memory(NamedTuple):
@@ -85,7 +84,8 @@ class Descent:
 
 
 def sgd_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
-    steps = (_FIRST_STEP / (1 + epoch * _DECAY) for epoch in itertools.count())
+    # √G grows like √epoch too. A faster decay would stop short of the optimum.
+    steps = (epoch**-0.5 for epoch in itertools.count(1))
     losses: list[float] = []
     for loss in Descent(problem, settings).epochs(steps):
         losses.append(loss)

@@ -1,6 +1,7 @@
 """Turn a tagger's training data into a trainer's problem, and the result back into a model."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,10 +14,8 @@ from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.core.rows import Corpus, Examples, LabelSets
-from tagloom.features.functions import FeatureFunctions
-from tagloom.features.selection import seen_steps
-from tagloom.features.source import Batch, joined
-from tagloom.features.template import Template
+from tagloom.features.selection import Census, Thresholds, count_steps
+from tagloom.features.source import Batch, joined, without_zeros
 from tagloom.learn.problem import Problem
 from tagloom.metrics.labels import label_scores
 from tagloom.metrics.schemes import best_scheme, fits, tag_of
@@ -24,6 +23,7 @@ from tagloom.metrics.spans import span_scores
 from tagloom.tasks.tagging import decoders
 from tagloom.tasks.tagging.labels import Label, LabelCoder
 from tagloom.tasks.tagging.model import TaggerModel, input_batches
+from tagloom.tasks.tagging.parameters import NamedParameters, Parameters
 
 # Training runs in float32 unless some value or weight is larger than this.
 _LARGEST_SINGLE = 1e5
@@ -37,6 +37,7 @@ class Selection(NamedTuple):
     all_possible_states: bool | None
     all_possible_transitions: bool
     min_count: int
+    min_sum: float | None
     start_state: bool
     scheme: str | None
     partial: bool
@@ -58,18 +59,9 @@ class Lesson:
         gold, bounds = coder.read(data[1], "y")
         labels = coder.labels
         require(labels and bounds[-1], "there is nothing to learn from: y holds no labels")
-        parts = []
-        for batch in input_batches(parameters, data[0], "X", bounds, "y"):
-            parts.append(parameters.corpus(batch, labels, grow=True))
-            if algorithm == "iis":
-                _refuse_for_iis(batch, parts[-1], gold.codes[bounds[batch.first] :])
-        corpus = joined(parts)
-        del parts
-        examples = Examples(corpus, gold, _importance(data[2], corpus.n_sequences))
+        parts = _read(parameters, data[0], labels, (gold, bounds), selection, algorithm)
+        importance = _importance(data[2], len(bounds) - 1)
 
-        every = selection.all_possible_states
-        every = isinstance(parameters.source, Template) if every is None else every
-        parameters.add_weights(examples, len(labels), selection.min_count, every=every)
         transitions, known = np.zeros((len(labels) + 1, len(labels))), len(earlier.labels)
         transitions[:known, :known], transitions[-1, :known] = (
             earlier.transitions[:-1],
@@ -81,20 +73,21 @@ class Lesson:
         )
 
         # An earlier model keeps float64, so that weights which nothing touches stay as they are.
-        modest = all(within(rows.values, -_LARGEST_SINGLE, _LARGEST_SINGLE) for rows in corpus[1:])
-        modest &= within(examples.importance, 0, _LARGEST_SINGLE)
+        values = [importance, *(rows.values for part in parts for rows in part[1:])]
+        modest = all(within(array, -_LARGEST_SINGLE, _LARGEST_SINGLE) for array in values)
         dtype = np.float32 if modest and algorithm != "iis" and not known else np.float64
+        examples = Examples(joined(parts, dtype), gold, importance)
+        del parts, values
         chain, self._index = self._model.lay_out(dtype)
         learnable = np.zeros(len(chain.weights), np.bool_)
         learnable[self._index] = True
         steps = transition_index(len(labels))
         if parameters.source.has_transitions:
-            seen = seen_steps(gold, bounds, len(labels)) | (transitions[:-1] != 0)
-            learnable[steps[:-1]] = seen | bool(selection.all_possible_transitions)
-        learnable[steps[-1]] = selection.start_state and not isinstance(
-            parameters.source, FeatureFunctions
-        )
-        self.problem = Problem(chain, examples._replace(corpus=corpus.astype(dtype)), learnable)
+            least = max(selection.min_sum or 0, not selection.all_possible_transitions)
+            counts = count_steps(gold, bounds, len(labels))
+            learnable[steps[:-1]] = (counts >= least) | (transitions[:-1] != 0)
+        learnable[steps[-1]] = selection.start_state and isinstance(parameters, NamedParameters)
+        self.problem = Problem(chain, examples, learnable)
 
     def judge_on(self, dev: Any) -> Callable[[Chain], dict[str, float]]:
         require(isinstance(dev, tuple | list) and len(dev) == 2, "dev must be a pair (X, y)")
@@ -133,6 +126,35 @@ class Lesson:
         self._model.parameters.keep(chain.weights[self._index])
         transitions = chain.weights[transition_index(chain.n_labels)].astype(np.float64)
         return dataclasses.replace(self._model, transitions=transitions)
+
+
+def _read(
+    parameters: Parameters,
+    X: Any,
+    labels: list[Label],
+    answers: tuple[LabelSets, Array],
+    selection: Selection,
+    algorithm: str | None,
+) -> list[Corpus]:
+    """The rows of X. The parameters gain its attributes, and the weights chosen for them."""
+    (gold, bounds), parts = answers, []
+    named = parameters if isinstance(parameters, NamedParameters) else None
+    require(named or selection.min_count == 1, "min_count does not apply to feature functions")
+    every = selection.all_possible_states
+    every_from = named.source.every_from if named and every is None else 1 if every else math.inf
+    thresholds = Thresholds(selection.min_count, every_from, selection.min_sum)
+    censuses = [Census(len(labels), thresholds, edges=edges) for edges in (False, True) if named]
+    for batch in input_batches(parameters, X, "X", bounds, "y"):
+        part = parameters.corpus(batch, labels, grow=True)
+        own = gold._replace(codes=gold.codes[bounds[batch.first] :])
+        if algorithm == "iis":
+            _refuse_for_iis(batch, part, own.codes)
+        for census in censuses:
+            census.add(part, own)
+        parts.append(without_zeros(part))
+    if named:
+        named.add_weights(*(census.keys() for census in censuses))
+    return parts
 
 
 def _scheme(

@@ -14,11 +14,10 @@ from tagloom.chain import layout
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array, offsets_of, within
 from tagloom.core.errors import TagloomError, excerpt, require
-from tagloom.core.rows import Corpus, Examples, Rows
+from tagloom.core.rows import Corpus, Rows
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.items import Items
 from tagloom.features.names import WORD, Names
-from tagloom.features.selection import chosen_keys
 from tagloom.features.source import Batch, NamedRows
 from tagloom.features.template import Template
 from tagloom.features.vocabulary import Vocabulary
@@ -122,12 +121,9 @@ class NamedParameters:
         states, edges = self.source.named_rows(batch)
         return Corpus(batch.bounds, self._states.rows(states, grow), self._edges.rows(edges, grow))
 
-    def add_weights(
-        self, examples: Examples, n_labels: int, min_count: int, *, every: bool
-    ) -> None:
-        states, edges = chosen_keys(examples, n_labels, min_count, every=every)
-        self._states.add(states)
-        self._edges.add(edges)
+    def add_weights(self, state_keys: Array, edge_keys: Array) -> None:
+        self._states.add(state_keys)
+        self._edges.add(edge_keys)
 
     def lay_out(self, n_labels: int, dtype: Any) -> tuple[Chain, Array]:
         """A chain that holds these weights, and where it holds them."""
@@ -174,11 +170,6 @@ class FunctionParameters:
 
     def corpus(self, batch: Batch, labels: Sequence[Label], *, grow: bool) -> Corpus:
         return self.source.corpus(batch, labels)
-
-    def add_weights(
-        self, examples: Examples, n_labels: int, min_count: int, *, every: bool
-    ) -> None:
-        require(min_count == 1, "min_count does not apply to feature functions")
 
     def lay_out(self, n_labels: int, dtype: Any) -> tuple[Chain, Array]:
         chain, index = layout.shared_weights(n_labels, self._counts, dtype)

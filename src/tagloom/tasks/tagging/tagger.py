@@ -10,6 +10,7 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import excerpt, require
+from tagloom.core.inputs import finite_number
 from tagloom.core.limits import MOST_PATHS
 from tagloom.core.progress import Callback
 from tagloom.features.functions import FeatureFunctions
@@ -42,6 +43,7 @@ class Tagger(Estimator):
             it was seen with. None means yes for templates, as in CRF++, and no otherwise.
         all_possible_transitions: The same for pairs of labels.
         min_count: Leave out features that were seen less often than this.
+        min_sum: Leave out weights whose values add up to less than this, as CRFsuite's minfreq.
         start_state: Learn a weight for each label at the first position.
         scheme: The span scheme that predictions keep to, None, or "auto" to read it off the labels.
         partial: Let None, or a set of labels, stand for an unknown label in training.
@@ -62,10 +64,11 @@ class Tagger(Estimator):
         c1: float = 0.0,
         c2: float = 1.0,
         tol: float = 3e-5,
-        margin: float = 60.0,
+        margin: float = 10.0,
         all_possible_states: bool | None = None,
         all_possible_transitions: bool = True,
         min_count: int = 1,
+        min_sum: float | None = None,
         start_state: bool = True,
         scheme: str | None = "auto",
         partial: bool = False,
@@ -85,6 +88,7 @@ class Tagger(Estimator):
         self.all_possible_states = all_possible_states
         self.all_possible_transitions = all_possible_transitions
         self.min_count = min_count
+        self.min_sum = min_sum
         self.start_state = start_state
         self.scheme = scheme
         self.partial = partial
@@ -164,7 +168,7 @@ class Tagger(Estimator):
         with self._lock:
             if self._model is None:
                 return self.fit(X, y, sample_weight)
-            selection = self._selection()._replace(min_count=1)
+            selection = self._selection()._replace(min_count=1, min_sum=None)
             lesson = Lesson(self._model, (X, y, sample_weight), selection, None)
             correct(lesson.problem)
             self._model = lesson.learnt(lesson.problem.chain)
@@ -174,6 +178,10 @@ class Tagger(Estimator):
         require(
             isinstance(self.min_count, Integral) and self.min_count >= 1,
             f"min_count must be a whole number, 1 or more, not {excerpt(self.min_count)}",
+        )
+        require(
+            self.min_sum is None or finite_number(self.min_sum) is not None,
+            f"min_sum must be None or a number, not {excerpt(self.min_sum)}",
         )
         return Selection(**{name: getattr(self, name) for name in Selection._fields})
 
