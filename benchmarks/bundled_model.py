@@ -1,12 +1,15 @@
 """The bundled model's accuracy against jieba, and what adapting it to a field gains."""
 
 import random
+import sys
 
 import jieba
-from harness import PEOPLES_DAILY, PKU, run_sections, sentences, show
+from harness import CORPORA, PEOPLES_DAILY, PKU, ROOT, run_sections, sentences, show
 
-from tagloom import Segmenter
+from tagloom import Analyzer, Segmenter, read_tagged
+from tagloom.metrics import label_scores, span_scores
 from tagloom.metrics.words import word_scores
+from tagloom.tasks.analysis.analyzer import paired
 
 TESTS = {
     "PKU": PKU,
@@ -61,5 +64,28 @@ def adaptation() -> None:
     show("Word F1 after learning from a few lines of the matching training set", header, rows)
 
 
+def analysis() -> None:
+    sys.path.insert(0, str(ROOT / "tools" / "chinese_model"))
+    import sources
+    import standard
+    import tagging
+
+    analyzer, dictionary, rows = Analyzer.pretrained(), sources.dictionary(), []
+    for part in ("dev", "test"):
+        treebank = standard.merged_treebank(CORPORA, part, dictionary)[0]
+        words, tags, labels = tagging.columns(treebank, dictionary)
+        guesses = analyzer.pos_tagger_.predict(words)
+        found = analyzer.entity_tagger_.predict(paired(words, guesses))
+        scores = label_scores(tags, guesses).accuracy, span_scores(labels, found).f1
+        rows.append((f"UD {part}, merged words given", *(100 * score for score in scores)))
+    # Another field and standard. Its tags agree with jieba's in their first letter, mostly.
+    news = read_tagged(CORPORA / PEOPLES_DAILY)[::10]
+    gold = [[tag[0].lower().replace("w", "x") for tag in line.tags] for line in news]
+    coarse = [[tag[0] for tag in analyzer.tag(line.words)] for line in news]
+    scores = label_scores(gold, coarse).accuracy, analyzer.evaluate(news).entities.f1
+    rows.append(("People's Daily", *(100 * score for score in scores)))
+    show("The bundled analyzer", ["", "POS accuracy", "entity F1"], rows)
+
+
 if __name__ == "__main__":
-    run_sections(development, accuracy, adaptation)
+    run_sections(development, accuracy, adaptation, analysis)

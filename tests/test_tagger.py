@@ -116,7 +116,7 @@ def test_a_few_ill_formed_gold_sequences_are_borne_and_counted():
 def test_233_labels():
     y = np.random.default_rng(0).permutation(233 * 3).reshape(-1, 3) % 233
     X = [[{"n": str(label)} for label in labels] for labels in y]
-    for algorithm in ("lbfgs", "averaged"):
+    for algorithm in ("lbfgs", "margin"):
         assert Tagger(algorithm=algorithm, max_iter=9).fit(X, y).predict(X) == y.tolist()
 
 

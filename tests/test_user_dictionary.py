@@ -49,7 +49,7 @@ def test_s11_cut_and_tokenize_agree(bundled):
     assert {"3-2阵型", "41.6%"} <= set(bundled.cut(text))
 
 
-WORDS = st.text("天气很好 ", min_size=1, max_size=4).map(str.strip).filter(None)
+WORDS = st.text("天气很好 ", min_size=1, max_size=4).map(str.strip).filter(bool)
 
 
 @given(

@@ -2,7 +2,7 @@ import pytest
 from support import CORPORA, needs_corpora, write
 
 from tagloom import TagloomError, read_words
-from tagloom.formats.words import read_sentences
+from tagloom.formats.words import read_tagged
 from tagloom.metrics.words import word_scores
 
 WORDS = [["今天", "下雨"], ["#", "明天", "晴"]]
@@ -39,7 +39,8 @@ def test_e4_slashes_and_brackets(tmp_path):
     path = write(
         tmp_path / "c", "见/v [7]号/n 1/2/m //w [/w\n[中央/n 电视台/n]nt ]/w [北京/ns 大学/n]/nt"
     )
-    first, second = read_sentences(path)
+    first, second = read_tagged(path)
+    assert second.groups == [(0, 2, "nt"), (3, 5, "nt")]
     assert (first.words, first.tags) == (["见", "[7]号", "1/2", "/", "["], list("vnmww"))
     assert (second.words, second.tags) == ("中央 电视台 ] 北京 大学".split(), "n n w ns n".split())
 

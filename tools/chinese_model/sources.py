@@ -28,9 +28,9 @@ class Entry(NamedTuple):
     cohesion: float  # ln of how much commoner it is than its likeliest two halves by chance
 
 
-def treebank(corpora: Path) -> list[list[Token]]:
-    """UD Chinese's training set, with Universal NER's entity tags for the same words."""
-    words, names = corpora / "ud-chinese/train.conllu", corpora / "uner-chinese/train.iob2"
+def treebank(corpora: Path, part: str) -> list[list[Token]]:
+    """UD Chinese's train, dev or test set, with Universal NER's entity tags for the same words."""
+    words, names = corpora / f"ud-chinese/{part}.conllu", corpora / f"uner-chinese/{part}.iob2"
     entities = (line.split("\t")[2] for _, line in read_lines(names) if line[:1].isdigit())
     return [
         [Token(row[conllu.FORM], row[XPOS], next(entities)) for row in rows]

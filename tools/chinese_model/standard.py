@@ -7,8 +7,9 @@ were chosen on the development sets of `benchmarks/bundled_model.py`.
 
 import re
 from collections.abc import Container
+from pathlib import Path
 
-from sources import Entry, Token
+from sources import Entry, Token, treebank
 
 from tagloom.features.lexicon import COMMON_COUNT
 
@@ -19,6 +20,15 @@ _COUNTED = re.compile(f"第?[{_NUMERALS}]+[^{_NUMERALS}月]")
 _DATE = re.compile(r"[0-9〇○零一二三四五六七八九]{4}年|[0-9一二三四五六七八九十]+[月日]")
 _LATIN_THEN_DIGIT = re.compile("[A-Za-z][0-9]")
 _NAME_TAGS = ("nr", "nrt", "ns")
+
+
+def merged_treebank(
+    corpora: Path, part: str, dictionary: dict[str, Entry]
+) -> tuple[list[list[Token]], dict[str, Entry]]:
+    """A part of the treebank cut to this standard, and the dictionary's entries that are words."""
+    attested = {token.word for tokens in treebank(corpora, "train") for token in tokens}
+    words = pruned(dictionary, attested)
+    return [resegmented(sentence, words) for sentence in treebank(corpora, part)], words
 
 
 def pruned(dictionary: dict[str, Entry], attested: Container[str]) -> dict[str, Entry]:

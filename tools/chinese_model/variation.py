@@ -54,9 +54,9 @@ class Variation:
     def _instead_of(self, token: Token) -> list[str]:
         word, choose, chance = token.word, self._random.choice, self._random.random()
         if token.entity == "B-PER" and len(word) in (2, 3):
-            return [self._name()]
+            return [self.name()]
         if word in ("他", "她", "他们"):
-            return [self._name() if chance < 0.3 else choose(_PRONOUNS)]
+            return [self.name() if chance < 0.3 else choose(_PRONOUNS)]
         if _ARABIC_DATE.fullmatch(word) and chance < 0.2:
             return [self._spelt_out(word[:-1]) + word[-1]]
         if word.isascii() and word.isdigit() and chance < 0.05:
@@ -67,19 +67,19 @@ class Variation:
             return [choose(_PARTICLES), word] if chance < 0.04 else [choose(_MARKS)]
         tag = self._words[word].tag if word in self._words else ""
         if tag in _SWAPPED_TAGS and token.pos != "SFN" and chance < _SWAP_RATE:
-            return [self._tagged(tag)]
+            return [self.tagged(tag)]
         if token.pos == "VV" and chance > 1 - _SHORT_VERB_RATE:
-            manner = [self._tagged(choose("zia")), "地"] if self._random.random() < 0.5 else []
-            return [*manner, self._tagged("short verb"), *self._random.choice(_AFTER_VERBS)]
+            manner = [self.tagged(choose("zia")), "地"] if self._random.random() < 0.5 else []
+            return [*manner, self.tagged("short verb"), *self._random.choice(_AFTER_VERBS)]
         if token.pos == "NN" and chance > 0.995:
             return [word, "们"]
         return [word]
 
-    def _tagged(self, tag: str) -> str:
+    def tagged(self, tag: str) -> str:
         candidates, weights = self._by_tag[tag]
         return self._random.choices(candidates, cum_weights=weights)[0]
 
-    def _name(self) -> str:
+    def name(self) -> str:
         choose = self._random.choice
         if self._random.random() < 0.25:
             return choose(self._foreign_names)

@@ -74,6 +74,14 @@ def dense_chain(n_labels: int, n_attributes: int, dtype: Any) -> Chain:
     return new_chain(n_labels, runs.base + n_attributes * row_width(n_labels), runs, runs, dtype)
 
 
+def flat_chain(weights: Array) -> Chain:
+    """A row of weights for each attribute and nothing else: enough to score single positions."""
+    n_labels, runs = weights.shape[1], Runs.in_order(0)
+    padded = aligned_zeros(len(weights) * row_width(n_labels), weights.dtype)
+    padded.reshape(len(weights), -1)[:, :n_labels] = weights
+    return Chain(n_labels, simd.lanes(_lane_count(n_labels)), padded, runs, runs, padded[:0])
+
+
 def _lane_count(n_labels: int) -> int:
     # Each count is compiled apart, so there are few.
     return next((count for count in (4, 16, 32) if n_labels <= count), _MOST_LANES)

@@ -9,7 +9,9 @@ from tagloom.core.arrays import Array, aligned_zeros
 from tagloom.core.rows import Corpus, LabelSets, Rows
 from tagloom.native.casts import single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
-from tagloom.native.simd import load, splat, store
+from tagloom.native.simd import load, prefetch, splat, store
+
+_STAGE = 16  # positions whose weights are fetched together
 
 
 class Lattice(NamedTuple):
@@ -73,12 +75,31 @@ def _weigh_row(
                 out[unsigned(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
 
 
+@inline
+def _expect_weights(chain: Chain, rows: Rows, start: int, stop: int) -> None:
+    """Sparse weights are three cache misses away. Loops with no branches let the misses overlap."""
+    table, entries = chain.states.table, chain.states.entries
+    if len(entries) and len(rows.offsets) and len(rows.window) == 0:
+        attributes = rows.attributes[rows.offsets[start] : rows.offsets[stop]]
+        for attribute in attributes:
+            prefetch(table, 2 * attribute)
+        for attribute in attributes:
+            at, count = table[np.uint32(attribute), 0], table[np.uint32(attribute), 1]
+            is_dense = count == DENSE
+            index = at if is_dense else entries[unsigned(at * (count > 0)), 1]
+            for y in range(0, len(chain.lanes), 16):
+                prefetch(chain.weights, index + y * is_dense)
+
+
 @subroutine
 def score_states(chain: Chain, rows: Rows, first: int, length: int, states: Array) -> None:
     """Fill `states`. The start state and what is barred at either end are folded in."""
     width, lanes = width_of(chain), chain.lanes
-    for t in range(length):
-        _weigh_row(chain, chain.states, rows, first + t, width, states, t * width)
+    for start in range(0, length, _STAGE):
+        stop = min(start + _STAGE, length)
+        _expect_weights(chain, rows, first + start, first + stop)
+        for t in range(start, stop):
+            _weigh_row(chain, chain.states, rows, first + t, width, states, t * width)
     start, last = chain.n_labels * width, (length - 1) * width
     for y in range(0, width, len(lanes)):
         entering = load(chain.weights, start + y, lanes) + load(chain.barred, start + y, lanes)
@@ -150,19 +171,21 @@ def _score_paths(chain: Chain, corpus: Corpus, labels: Array, states: Array, sco
             )
 
 
-def typical_gap(chain: Chain, corpus: Corpus) -> float:
-    """The mean distance from a position's best label to its worst: the scale of the model."""
-    gaps = _summed_gaps(chain, corpus, Lattice.sized(chain, 1).states)
-    return gaps / max(1, int(corpus.bounds[-1]))
+def position_scores(chain: Chain, rows: Rows, n_positions: int | None = None) -> Array:
+    """What each position's attributes alone give to each label."""
+    n_positions = len(rows.offsets) - 1 if n_positions is None else n_positions
+    scores = np.empty((n_positions, chain.width), chain.weights.dtype)
+    _score_positions(chain, rows, n_positions, scores.ravel())
+    return scores[:, : chain.n_labels]
 
 
 @kernel
-def _summed_gaps(chain: Chain, corpus: Corpus, scores: Array) -> float:
-    gaps = 0.0
-    for position in range(corpus.bounds[-1]):
-        _weigh_row(chain, chain.states, corpus.states, position, width_of(chain), scores, 0)
-        low = high = scores[0]
-        for y in range(chain.n_labels):
-            low, high = min(low, scores[y]), max(high, scores[y])
-        gaps += high - low
-    return gaps
+def _score_positions(chain: Chain, rows: Rows, n_positions: int, scores: Array) -> None:
+    for t in range(n_positions):
+        _weigh_row(chain, chain.states, rows, t, width_of(chain), scores, t * width_of(chain))
+
+
+def typical_gap(chain: Chain, corpus: Corpus) -> float:
+    """The mean distance from a position's best label to its worst: the scale of the model."""
+    scores = position_scores(chain, corpus.states, int(corpus.bounds[-1]))
+    return float(np.ptp(scores, axis=1).mean())

@@ -2,25 +2,39 @@
 
 import itertools
 import os
+import re
 from collections.abc import Container
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Argument, Option
 
 from tagloom.cli import options, output, reports
+from tagloom.cli.classify import require_preset
 from tagloom.cli.columns import read_labelled
-from tagloom.core.errors import excerpt, require
+from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, looks_like_columns
 from tagloom.formats.dictionary import read_counts
+from tagloom.formats.table import Samples, Table
+from tagloom.formats.tagged import looks_tagged
 from tagloom.formats.text import fault, peek, read_lines
-from tagloom.formats.words import Sentence, read_sentences, read_words
+from tagloom.formats.words import Sentence, read_sentences, read_tagged, read_words
 from tagloom.metrics.spans import Rule
 from tagloom.metrics.words import WordScores, word_scores
+from tagloom.tasks.analysis.analyzer import Analyzer
 from tagloom.tasks.loading import load
 from tagloom.tasks.segmentation.segmenter import Segmenter
 from tagloom.tasks.tagging.tagger import Tagger
+
+_TASKS: dict[str, Any] = {"tagger": "labels", "classifier": "classes"}
+_LONGEST_TOKEN = 12  # on average
+_MARGINAL = re.compile(r"/[01]\.[0-9]{6}$")  # as `tag --marginals` and CRF++ write it
+
+
+class _Answers(NamedTuple):
+    path: Any
+    encoding: str
 
 
 def evaluate(
@@ -28,76 +42,126 @@ def evaluate(
     model: options.Model = None,
     predicted: Annotated[Path | None, Option(help="Answers to score, in place of a model.")] = None,
     task: Annotated[
-        Literal["auto", "words", "labels"], Option(help="What --predicted holds. Else by its look.")
+        Literal["auto", "words", "labels", "classes"],
+        Option(help="What --predicted holds. Else by its look."),
     ] = "auto",
     vocabulary: Annotated[
         Path | None, Option(help="The words that count as known, in place of the model's.")
     ] = None,
     dictionary_format: options.WordListFormat = "auto",
-    rule: Annotated[Rule, Option(help="strict drops ill-formed spans.")] = "conlleval",
+    rule: Annotated[Rule | None, Option(help="strict drops ill-formed spans.")] = None,
     confusion: Annotated[bool, Option("--confusion", help="Add the table of confusions.")] = False,
     format: Annotated[str, Option(help="The gold file's format, as for training.")] = "auto",
     label_column: options.LabelColumn = None,
+    predicted_column: Annotated[str | None, Option(help="The same in --predicted.")] = None,
+    text_column: options.TextColumn = None,
+    header: options.Header = None,
     encoding: options.Encoding = "utf-8",
+    predicted_encoding: Annotated[str | None, Option(help="If it is not --encoding.")] = None,
     json: options.Json = False,
 ) -> None:
     """Score a model, or a file of its answers, against a gold corpus."""
     require(bool(model) != bool(predicted), "give either -m MODEL or --predicted FILE")
-    source = load(model) if model else predicted
-    assert source
-    if isinstance(source, Path) and task == "auto":
-        task = "labels" if label_column or _holds_columns(source, encoding) else "words"
-    if isinstance(source, Tagger) or (isinstance(source, Path) and task == "labels"):
-        labels = _labels(ColumnFile.open(gold, format, encoding), source, label_column, encoding)
+    source: Any = load(model) if model else _Answers(predicted, predicted_encoding or encoding)
+    if model:
+        task = _TASKS.get(source.kind, "auto")
+    elif task == "auto":
+        task = _task_of(gold, source, label_column)
+    if isinstance(source, Analyzer):
+        figures, report = reports.on_analyses(source.evaluate(read_tagged(gold, encoding)))
+    elif task == "labels":
+        file = ColumnFile.open(gold, format, encoding)
+        labels = _labels(file, source, label_column, predicted_column)
         figures, report = reports.on_labels(*labels, rule, confusion=confusion)
+    elif task == "classes":
+        samples = Table(gold, format, encoding, header).samples(text_column, label_column)
+        classes = _classes(gold, samples, source, predicted_column)
+        figures, report = reports.on_classes(samples.y, classes, confusion=confusion)
     else:
         known = read_counts(vocabulary, dictionary_format, encoding) if vocabulary else None
         figures, report = reports.on_words(_word_scores(gold, source, known, format, encoding))
     output.write(output.json_line(figures) if json else report)
 
 
-def _holds_columns(path: Path, encoding: str) -> bool:
+def _task_of(gold: Path, answers: _Answers, label_column: str | None) -> Any:
+    path = answers.path
     require(
         path.is_file() or not path.exists(), f"{path}: a pipe cannot be read twice; give --task"
     )
-    lines = [line for _, line in peek(read_lines(path, encoding))[0]]
-    tagged = any("/" in line.split()[0] for line in lines) and all("/" in line for line in lines)
-    return conllu.is_conllu(path, lines) or (looks_like_columns(lines) and not tagged)
+    if ".csv" in gold.suffixes:
+        return "classes"
+    lines = [line for _, line in peek(read_lines(*answers))[0]]
+    has_columns = conllu.is_conllu(path, lines) or (
+        looks_like_columns(lines) and not looks_tagged(lines)
+    )
+    has_texts = sum(len(line.split("\t")[0]) for line in lines) > _LONGEST_TOKEN * len(lines)
+    if has_texts and all("\t" in line for line in lines):
+        return "classes"
+    return "labels" if label_column or has_columns else "words"
+
+
+def _classes(gold: Path, samples: Samples, source: Any, column: str | None) -> list[str]:
+    if not isinstance(source, _Answers):
+        require_preset(source)
+        return list(map(str, source.predict(samples.X)))
+    given = Table(source.path, "auto", source.encoding, header=None, doubting=False)
+    X, y = given.samples(None if given.header else 0, column or (None if given.header else 1))
+    for number, (ours, theirs) in enumerate(itertools.zip_longest(samples.X, X), 1):
+        if theirs not in (ours, output.inert_cell(ours)):
+            problem = f"sample {number} is {excerpt(theirs)}, but in {gold} it is {excerpt(ours)}"
+            raise TagloomError(f"{source.path}: {problem}")
+    return y
 
 
 def _labels(
-    gold: ColumnFile, source: Tagger | Path, label_column: str | None, encoding: str
+    gold: ColumnFile, source: Tagger | _Answers, option: str | None, theirs: str | None
 ) -> tuple[Any, Any]:
     if isinstance(source, Tagger):
-        X, y = read_labelled(gold, source, label_column)
+        X, y = read_labelled(gold, source, option, partial=source.partial)
         return y, [list(map(str, labels)) for labels in source.predict(X)]
-    answers = ColumnFile.open(source, "auto", encoding)
-    column = gold.label_column(label_column)
-    # `tag` adds a column at the end, except in CoNLL-U.
-    columns = column, answers.label_column(column if answers.width == gold.width else None)
-    expected, given = (
-        _labelled(file, at) for file, at in zip((gold, answers), columns, strict=True)
+    answers, column = (
+        ColumnFile.open(source.path, "auto", source.encoding),
+        gold.label_column(option),
     )
-    _check_same_text(Path(gold.path), expected, source, given, " ")
+    # `tag` adds a column at the end, except in CoNLL-U.
+    if theirs is None and answers.width == gold.width and answers.format == gold.format == "conllu":
+        theirs = str(column)
+    require(
+        theirs or answers.width != gold.width or column == gold.width - 1,
+        f"{source.path}: say which column has the answers with --predicted-column",
+    )
+    word = gold.word_column(column)
+    alike = (answers.format == "conllu") == (
+        gold.format == "conllu"
+    ) and answers.width >= gold.width
+    expected = _labelled(gold, word, column)
+    at = answers.label_column(theirs)
+    given = _labelled(answers, word if alike else answers.word_column(at), at)
+    _check_same_text(Path(gold.path), expected, source.path, given, " ")
     return [sentence.tags for sentence in expected], [sentence.tags for sentence in given]
 
 
-def _labelled(file: ColumnFile, column: int) -> list[Sentence]:
-    token = conllu.FORM if file.format == "conllu" else int(column == 0) % file.width
+def _labelled(file: ColumnFile, word: int, column: int) -> list[Sentence]:
     return [
-        Sentence(numbers[0], [row[token] for row in rows], [row[column] for row in rows])
-        for rows, numbers, _ in file
+        Sentence(
+            lines[0], [row[word] for row in rows], [_MARGINAL.sub("", row[column]) for row in rows]
+        )
+        for rows, lines, _ in file
         if rows
     ]
 
 
 def _word_scores(
-    gold: Path, source: Segmenter | Path, known: Container[str] | None, format: str, encoding: str
+    gold: Path,
+    source: Segmenter | _Answers,
+    known: Container[str] | None,
+    format: str,
+    encoding: str,
 ) -> WordScores:
-    if isinstance(source, Path):
+    if isinstance(source, _Answers):
         expected = list(read_sentences(gold, format, encoding))
-        given = list(read_sentences(source, "auto", encoding, doubting=False))
-        _check_same_text(gold, expected, source, given, "")
+        given = list(read_sentences(source.path, "auto", source.encoding, doubting=False))
+        _check_same_text(gold, expected, source.path, given, "")
         return word_scores([s.words for s in expected], [s.words for s in given], known)
     sentences = list(read_words(gold, format, encoding))
     if known is None:

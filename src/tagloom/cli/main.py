@@ -2,10 +2,11 @@
 
 import os
 import sys
+import warnings
 
 import typer
 
-from tagloom.cli import evaluate, segment, tag, train
+from tagloom.cli import analyze, classify, evaluate, segment, tag, train
 from tagloom.cli.output import printable
 from tagloom.core.errors import TagloomError
 
@@ -17,16 +18,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(segment.segment)
+app.command()(analyze.analyze)
 app.command()(tag.tag)
+app.command()(classify.classify)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 
 
+def _say(message: object, *_: object) -> None:
+    print(f"tagloom: {printable(str(message))}", file=sys.stderr)
+
+
 def main() -> None:
+    warnings.showwarning = _say  # type: ignore[assignment]
     try:
         app(prog_name="tagloom")
     except (TagloomError, OSError) as error:
-        print(f"tagloom: {printable(str(error))}", file=sys.stderr)
+        _say(error)
         # Output that could not be written would be tried again at exit, with a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(BAD_INPUT)

@@ -15,11 +15,18 @@ Encoding = Annotated[str, Option(help="The encoding of the input. Output is alwa
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use. The default is every core.")]
 WordFormat = Annotated[str, Option(help="auto, words, tagged (word/TAG) or conllu.")]
-ColumnFormat = Annotated[str, Option(help="auto, conllu, or what parts columns: tabs or spaces.")]
+ColumnFormat = Annotated[str, Option(help="auto, tabs, spaces, conllu or tagged (word/TAG).")]
 LabelColumn = Annotated[
-    str | None, Option(help="Its number from 0, or its CoNLL-U name. Else the last, or UPOS.")
+    str | None, Option(help="Its number from 0, or its name. Else the last, or UPOS.")
 ]
 WordListFormat = Annotated[
     DictionaryFormat, Option(help="jieba is 'word count tag'; words is one word a line.")
 ]
 Model = Annotated[Path | None, Option("--model", "-m", help="A model file.")]
+Dictionaries = Annotated[
+    list[Path] | None, Option(help="Words that must come out whole. May be repeated.")
+]
+DictionaryEncoding = Annotated[str | None, Option(help="If it is not that of --encoding.")]
+TableFormat = Annotated[str, Option(help="auto, csv, tsv, semicolons, or lines: one column.")]
+TextColumn = Annotated[str | None, Option(help="The samples' heading, or number from 0.")]
+Header = Annotated[bool | None, Option(help="Whether the first row is one. Else by its words.")]

@@ -1,11 +1,13 @@
 """Results on standard output: UTF-8 in any locale, and harmless on a terminal."""
 
 import json
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 _CONTROLS = [code for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"]
+_NUMBER = re.compile(r"[-+][0-9.]*")
 _ESCAPES = {code: f"\\u{code:04x}" for code in _CONTROLS}
 
 
@@ -20,6 +22,13 @@ def write(text: str) -> None:
         text = printable(text)
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
     sys.stdout.buffer.flush()
+
+
+def inert_cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    text = str(value)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return "'" + text if is_formula else text
 
 
 def json_line(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tagloom.cli.output import percent
 from tagloom.core.progress import Callback, Epoch
@@ -20,11 +20,18 @@ def _describe(epoch: Epoch) -> str:
 
 
 @contextlib.contextmanager
-def showing_progress(*, quiet: bool) -> Iterator[Callback | None]:
+def showing_progress(*, quiet: bool, stages: Sequence[str] = ()) -> Iterator[Callback | None]:
+    """Each of the `stages` counts its own epochs, from 1."""
+    headings = iter(stages)
+
+    def lines(epoch: Epoch) -> str:
+        heading = next(headings, "") if epoch.number == 1 else ""
+        return f"{heading}\n{_describe(epoch)}".lstrip()
+
     if quiet:
         yield None
     elif not sys.stderr.isatty():
-        yield lambda epoch: print(_describe(epoch), file=sys.stderr)
+        yield lambda epoch: print(lines(epoch), file=sys.stderr)
     else:
         from rich.console import Console
         from rich.progress import Progress
@@ -34,6 +41,6 @@ def showing_progress(*, quiet: bool) -> Iterator[Callback | None]:
 
             def show(epoch: Epoch) -> None:
                 bar.update(task, description="training", completed=epoch.number, total=epoch.limit)
-                bar.console.print(_describe(epoch), markup=False)
+                bar.console.print(lines(epoch), markup=False)
 
             yield show

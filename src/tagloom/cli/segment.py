@@ -14,16 +14,12 @@ from tagloom.tasks.segmentation.segmenter import Segmenter
 def segment(
     files: options.Inputs = None,
     model: options.Model = None,
-    dictionary: Annotated[
-        list[Path] | None, Option(help="Words that must come out whole. May be repeated.")
-    ] = None,
+    dictionary: options.Dictionaries = None,
     hints: Annotated[
         list[Path] | None, Option(help="Words for the model to weigh. May be repeated.")
     ] = None,
     dictionary_format: options.WordListFormat = "auto",
-    dictionary_encoding: Annotated[
-        str | None, Option(help="If it is not that of --encoding.")
-    ] = None,
+    dictionary_encoding: options.DictionaryEncoding = None,
     search: Annotated[
         bool, Option("--search", help="Also give the shorter words inside long ones.")
     ] = False,

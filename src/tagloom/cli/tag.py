@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -9,13 +10,14 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 from tagloom.cli import options, output
-from tagloom.cli.columns import check_columns, label_column_of
+from tagloom.cli.columns import Reader, label_column_of
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, Sentence
 from tagloom.formats.text import STANDARD_INPUT, is_stored
 from tagloom.tasks.tagging.tagger import Tagger
 
 _SENTENCES_PER_BATCH = 500
+_OURS = re.compile(r"_$|Marginal=|# (rank|score|probability) = ")  # what a second run replaces
 
 
 class _Answer(NamedTuple):
@@ -46,11 +48,12 @@ def tag(
     tagger = Tagger.load(model)
     for path in files or [STANDARD_INPUT]:
         file = ColumnFile.open(path, format, encoding)
-        check_columns(file, tagger)
+        reader = Reader(file, tagger)
         column = label_column_of(file, tagger, label_column) if file.format == "conllu" else None
         sentences, size = iter(file), _SENTENCES_PER_BATCH if is_stored(path) else 1
         while batch := list(itertools.islice(sentences, size)):
-            answered = zip(batch, _answers(tagger, batch, marginals, nbest), strict=True)
+            X = [reader.items(sentence.rows) for sentence in batch]
+            answered = zip(batch, _answers(tagger, X, marginals, nbest), strict=True)
             pairs = [(sentence, answer) for sentence, answers in answered for answer in answers]
             output.write(
                 "".join(_as_json(*pair) if json else _as_rows(*pair, column) for pair in pairs)
@@ -58,9 +61,8 @@ def tag(
 
 
 def _answers(
-    tagger: Tagger, batch: list[Sentence], marginals: bool, nbest: int | None
+    tagger: Tagger, X: list[list[Any]], marginals: bool, nbest: int | None
 ) -> Iterator[list[_Answer]]:
-    X = [sentence.rows for sentence in batch]
     if not (marginals or nbest):
         yield from ([_Answer(labels)] for labels in tagger.predict(X))
         return
@@ -94,10 +96,12 @@ def _as_rows(sentence: Sentence, answer: _Answer, column: int | None) -> str:
         else:
             cells[column] = str(label)
             if marginal:
-                cells[conllu.MISC] = f"{cells[conllu.MISC]}|Marginal={marginal}".removeprefix("_|")
+                kept = (part for part in cells[conllu.MISC].split("|") if not _OURS.match(part))
+                cells[conllu.MISC] = "|".join([*kept, f"Marginal={marginal}"])
         lines.append("\t".join(cells))
     for before, line in reversed(sentence.others):
-        lines.insert(before, line)
+        if answer.score is None or not _OURS.match(line):
+            lines.insert(before, line)
     if answer.score is not None and sentence.rows:
         name, figure = (
             ("score", answer.score)

@@ -9,6 +9,10 @@ class NotFittedError(TagloomError, AttributeError):
     """An estimator was used before it was trained or loaded."""
 
 
+class UnavailableError(TagloomError, AttributeError):
+    """A model was asked for something that its kind does not give."""
+
+
 def require(condition: object, problem: str) -> None:
     """Raise `TagloomError(problem)` unless `condition` holds."""
     if not condition:

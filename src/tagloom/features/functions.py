@@ -1,7 +1,9 @@
 """Features as the textbooks give them: Python functions, each with one weight."""
 
+import inspect
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -38,7 +40,7 @@ class FeatureFunctions:
 
     def names(self) -> list[list[str]]:
         """The names of the state functions, and of the transition functions."""
-        return [list(map(_name, functions)) for functions in (self.state, self.transition)]
+        return [list(map(function_name, functions)) for functions in (self.state, self.transition)]
 
     def corpus(self, batch: Batch, labels: Sequence[Any]) -> Corpus:
         """Rows for the layout that `shared_weights` makes."""
@@ -49,9 +51,21 @@ class FeatureFunctions:
         )
 
 
-def _name(function: Function) -> str:
+def function_name(function: Function) -> str:
+    """Functions made in a loop share a name, so the plain values that each holds come with it."""
     inner = getattr(function, "func", function)  # of a functools.partial
-    return getattr(inner, "__name__", type(inner).__name__)
+    held = [*getattr(function, "args", ()), *getattr(function, "keywords", {}).values()]
+    if isinstance(inner, FunctionType) and "<" in inner.__qualname__:
+        held += inner.__defaults__ or ()
+        held += inspect.getclosurevars(inner).nonlocals.values()
+        if inner.__name__ == "<lambda>":
+            held += (value for value in inner.__code__.co_consts if isinstance(value, str))
+    plain = [value for value in held if _is_plain(value)]
+    return getattr(inner, "__name__", type(inner).__name__) + (repr(plain) if plain else "")
+
+
+def _is_plain(value: object) -> bool:
+    return all(map(_is_plain, value)) if type(value) is tuple else type(value) in (str, int, float)
 
 
 def _rows(batch: Batch, functions: list[Function], labels: Sequence[Any], order: int) -> Rows:
@@ -61,9 +75,11 @@ def _rows(batch: Batch, functions: list[Function], labels: Sequence[Any], order:
     values: list[float] = []
     for x in batch.given:
         for i in range(len(x)):
-            results = (
-                [f(*slot, x, i) for f in functions for slot in slots] if i + 1 >= order else []
-            )
+            try:
+                results = [f(*slot, x, i) for f in functions for slot in slots if i + 1 >= order]
+            except Exception as error:
+                error.add_note(str(batch.fault(len(lengths), "in a feature function")))
+                raise
             active = [
                 k
                 for k, result in enumerate(results)
@@ -72,7 +88,9 @@ def _rows(batch: Batch, functions: list[Function], labels: Sequence[Any], order:
             numbers = [finite_number(results[k]) for k in active]
             if None in numbers:
                 k = active[numbers.index(None)]
-                culprit = f"{_name(functions[k // len(slots)])} (function {k // len(slots)})"
+                culprit = (
+                    f"{function_name(functions[k // len(slots)])} (function {k // len(slots)})"
+                )
                 raise batch.fault(
                     len(lengths), f"{culprit} gave {excerpt(results[k])}, not a finite number"
                 )

@@ -6,7 +6,7 @@
     {"k": ["a", "b"]}        k:a and k:b; any inner item gets the prefix, to any depth
     {"k": [0.1, 0.2]}        k:0 and k:1 with those values; so does a NumPy vector
 
-A kernel reads the first three forms straight from the objects, if their types are exactly the
+A kernel reads the first four forms straight from the objects, if their types are exactly the
 built-in ones. It runs no Python code, so nothing can change under it. All else is first rewritten
 into those forms, which is also where faults are found and named.
 """
@@ -22,37 +22,39 @@ import numpy as np
 from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError, excerpt
 from tagloom.core.inputs import finite_number
+from tagloom.core.limits import LARGEST_VALUE
 from tagloom.features.names import Names, encoded, end_name, write_piece
 from tagloom.features.source import Batch, NamedRows, tamed
 from tagloom.native import cpython
 from tagloom.native.cpython import DICT, EXACT_TYPES, LIST, TUPLE
-from tagloom.native.jit import gil_kernel, inline
+from tagloom.native.jit import gil_kernel, inline, subroutine
+from tagloom.native.memory import address_of, array_at
 
-_DONE, _UNUSUAL, _NO_ROOM = range(3)
+DONE, UNUSUAL, NO_ROOM = range(3)
 _COLON = np.frombuffer(b":", np.uint8)
-_DEEPEST = 20
+_DEEPEST, _LONGEST_PREFIX = 20, 512
+SCRATCH = 4 * _DEEPEST + 4 + _LONGEST_PREFIX // 4  # machine words that `read_items` needs
 
 
 class Items:
     expected = "a list of dicts or of lists of feature names"
     has_transitions = True
-    every_from = math.inf  # see `Thresholds`
 
     def __init__(self) -> None:
         self._room = 32  # names for each item; it grows to fit
 
     def named_rows(self, batch: Batch) -> tuple[NamedRows, None]:
         items, room = batch.items, self._room
-        offsets, cursor = np.zeros(len(items) + 1, np.uint32), np.zeros(4, np.intp)
+        offsets, scratch = np.zeros(len(items) + 1, np.uint32), np.empty(SCRATCH, np.intp)
         while True:
             n_names = room * (len(items) + 1)
             names, values = Names.with_room(n_names, 32 * n_names), np.empty(n_names)
-            status, at = _read(id(items), EXACT_TYPES, cursor, offsets, names, values)
-            if status == _DONE:
+            status, at = _read(id(items), EXACT_TYPES, scratch, offsets, names, values)
+            if status == DONE:
                 self._room = min(room, 1024)
                 used = tamed(values[: offsets[-1]].copy())
                 return NamedRows(offsets, names.first(offsets[-1]), used), None
-            if status == _UNUSUAL:
+            if status == UNUSUAL:
                 items = items[:at] + [_plain(batch, k) for k in range(at, len(items))]
             else:
                 room *= 4
@@ -124,43 +126,75 @@ def _number(name: bytes, value: Any) -> float:
 
 @gil_kernel
 def _read(
-    items_id: int, exact: Array, cursor: Array, offsets: Array, names: Names, values: Array
+    items_id: int, exact: Array, scratch: Array, offsets: Array, names: Names, values: Array
 ) -> tuple[int, int]:
-    """Returns a status, and the item at which it stopped."""
-    count = at = 0
+    return read_items(cpython.object_at(items_id), exact, scratch, offsets, names, values)
+
+
+@subroutine
+def read_items(
+    items: object, exact: Array, scratch: Array, offsets: Array, names: Names, values: Array
+) -> tuple[int, int]:
+    """Read a list. Returns a status, and the item at which it stopped."""
+    # The walk keeps its own stack: a container, its entries so far, a dict's cursor, its prefix.
+    stack, cursor = scratch[: 4 * _DEEPEST], scratch[4 * _DEEPEST : 4 * _DEEPEST + 4]
+    prefix = array_at(address_of(scratch[4 * _DEEPEST + 4 :]), _LONGEST_PREFIX, np.uint8)
+    prefixes = Names(prefix, names.starts)
+    count = at = offsets[0] = names.starts[0] = 0
     for t in range(len(offsets) - 1):
-        item = cpython.list_item(cpython.object_at(items_id), t)
-        kind, cursor[0] = cpython.type_id(item), 0
+        item, k, cursor[0], n_prefix, top = cpython.list_item(items, t), 0, 0, 0, 0
         size = _size_of(item, exact)
-        if size < 0:
-            return _UNUSUAL, t
-        if count + size > len(values):
-            return _NO_ROOM, t
-        for k in range(size):
-            if kind == exact[DICT]:
-                key, value = cpython.next_entry(item, cursor)
-            else:
-                key = value = (
-                    cpython.list_item(item, k)
-                    if kind == exact[LIST]
-                    else cpython.tuple_item(item, k)
-                )
-            piece, is_name = cpython.utf8_of(key, exact, cursor[3:])
-            at, number = write_piece(names, at, piece), 1.0
-            if kind == exact[DICT]:
-                piece, is_text = cpython.utf8_of(value, exact, cursor[3:])
+        while k != size or top:
+            if k == size:
+                top -= 4
+                item, k = cpython.object_at(stack[top]), stack[top + 1]
+                cursor[0], n_prefix, size = stack[top + 2], stack[top + 3], _size_of(item, exact)
+                continue
+            if size < 0:
+                return UNUSUAL, t
+            key, value = _entry(item, k, exact, cursor)
+            name, is_name = cpython.utf8_of(key, exact, cursor[3:])
+            k += 1
+            if not cpython.is_null(value) and _is_nested(value, exact):
+                stack[top], stack[top + 1] = cpython.id_of(item), k
+                stack[top + 2], stack[top + 3] = cursor[0], n_prefix
+                n_prefix = write_piece(prefixes, write_piece(prefixes, n_prefix, name), _COLON)
+                item, k, cursor[0], size, top = value, 0, 0, _size_of(value, exact), top + 4
+                if not is_name or n_prefix < 0 or top == len(stack):
+                    return UNUSUAL, t
+                continue
+            if n_prefix:
+                at = write_piece(names, at, prefix[:n_prefix])
+            at, number = write_piece(names, at, name), 1.0
+            if not cpython.is_null(value):
+                text, is_text = cpython.utf8_of(value, exact, cursor[3:])
                 if is_text:
-                    at = write_piece(names, write_piece(names, at, _COLON), piece)
+                    at = write_piece(names, write_piece(names, at, _COLON), text)
                 else:
                     number = cpython.number_of(value, exact)
             if not (is_name and math.isfinite(number)):
-                return _UNUSUAL, t
-            at, values[count] = end_name(names, count, at), number
-            count += 1
-        if at < 0:
-            return _NO_ROOM, t
+                return UNUSUAL, t
+            if at < 0 or count == len(values):
+                return NO_ROOM, t
+            values[count] = max(-LARGEST_VALUE, min(number, LARGEST_VALUE))
+            at, count = end_name(names, count, at), count + 1
         offsets[t + 1] = count
-    return _DONE, 0
+    return DONE, 0
+
+
+@inline
+def _entry(item: object, k: int, exact: Array, cursor: Array) -> tuple[object, object]:
+    """A name, and its value if the item is a dict."""
+    if cpython.type_id(item) == exact[DICT]:
+        return cpython.next_entry(item, cursor)
+    if cpython.type_id(item) == exact[LIST]:
+        return cpython.list_item(item, k), cpython.null()
+    return cpython.tuple_item(item, k), cpython.null()
+
+
+@inline
+def _is_nested(value: object, exact: Array) -> bool:
+    return cpython.type_id(value) == exact[DICT] or cpython.type_id(value) == exact[LIST]
 
 
 @inline

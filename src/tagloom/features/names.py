@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagloom.core.arrays import Array
+from tagloom.core.errors import TagloomError
 from tagloom.native import simd
 from tagloom.native.jit import inline
 from tagloom.native.memory import copy_bytes
@@ -30,12 +31,14 @@ class Names(NamedTuple):
     def first(self, count: int) -> "Names":
         return Names(self.data[: self.starts[count] * WORD], self.starts[: count + 1])
 
-    def strings(self) -> list[str]:
-        data, starts = self.data.tobytes(), (self.starts * WORD).tolist()
-        names = (
-            data[start:end].rstrip(b"\xff") for start, end in zip(starts, starts[1:], strict=False)
-        )
-        return [name.decode("utf-8", "surrogatepass") for name in names]
+    def strings(self, which: Array | slice = slice(None)) -> list[str]:
+        starts, ends = (WORD * side[which] for side in (self.starts[:-1], self.starts[1:]))
+        data = self.data.data
+        names = (bytes(data[a:b]) for a, b in zip(starts.tolist(), ends.tolist(), strict=True))
+        try:
+            return [name.rstrip(b"\xff").decode("utf-8", "surrogatepass") for name in names]
+        except UnicodeDecodeError:
+            raise TagloomError("the name of one of this model's features is not text") from None
 
 
 def encoded(text: str) -> bytes:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagloom.core.arrays import Array, aligned_zeros
+from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.core.errors import require
 from tagloom.native import simd
 from tagloom.native.casts import signed, unsigned
@@ -52,6 +52,9 @@ class PairIndex(NamedTuple):
     @property
     def capacity(self) -> int:
         return len(self.pairs) - 1
+
+    def copy(self) -> "PairIndex":
+        return PairIndex(aligned_copy(self.buckets), self.pairs.copy(), self.filled.copy())
 
     def listed(self) -> Array:
         return self.pairs[1 : self.size + 1]

@@ -26,6 +26,8 @@ class Batch(NamedTuple):
     bounds: Array
 
     def fault(self, item: int, problem: str) -> TagloomError:
+        if self.given is self.items:  # A classifier's samples are not in sequences.
+            return TagloomError(f"{self.name}, sample {self.first + item}: {problem}")
         sequence = int(np.searchsorted(self.bounds, item, "right")) - 1
         place = f"sequence {self.first + sequence}, position {item - self.bounds[sequence]}"
         return TagloomError(f"{self.name}, {place}: {problem}")

@@ -27,7 +27,6 @@ class Template:
     """
 
     expected = "a list of rows of columns"
-    every_from = 1  # see `Thresholds`
 
     def __init__(self, text: str, name: str = "the template") -> None:
         require(isinstance(text, str), f"a template is text, not {excerpt(text)}")

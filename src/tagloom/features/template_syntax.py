@@ -2,6 +2,7 @@
 
 import re
 import string
+import warnings
 from typing import NamedTuple
 
 from tagloom.core.errors import TagloomError, excerpt
@@ -72,7 +73,13 @@ def parse(text: str, name: str) -> Parsed:
     states, edges, has_transitions = [], [], False
     for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
         if not (line := line.strip()) or line[0] not in kinds:
+            if "%x[" in line and line[0] != "#":
+                _warn(f"{name}, line {number}: skipped, as it starts with neither U nor B")
             continue
+        if re.search(r'%[tm]\[[^"]*"[^"]*(?<!\\)(\[.+\]|\{\d|[.\w]\+|\(.*\|)', line, re.IGNORECASE):
+            _warn(
+                f"{name}, line {number}: as in Wapiti, [ ] {{ }} ( ) | and + match only themselves"
+            )
         try:
             parts = _parse_line(line, is_wapiti)
         except TagloomError as error:
@@ -84,9 +91,13 @@ def parse(text: str, name: str) -> Parsed:
                 edges.append(parts)
             else:
                 has_transitions = True
-    if not (states or edges):
+    if not (edges or any(isinstance(part, Macro) for line in states for part in line)):
         raise TagloomError(f"{name}: no line gives a feature; one would look like U00:%x[0,0]")
     return Parsed(states, edges, has_transitions, is_wapiti)
+
+
+def _warn(problem: str) -> None:
+    warnings.warn(problem, stacklevel=4)
 
 
 def _parse_line(line: str, is_wapiti: bool) -> Line:

@@ -2,11 +2,11 @@
 
 import functools
 import json
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tagloom.core import DATA
 from tagloom.core.arrays import Array
 
 N_CODE_POINTS = 0x110000
@@ -14,6 +14,7 @@ N_CODE_POINTS = 0x110000
 # A character's properties are 16 bits: its class, its part in grapheme clusters, and flags.
 CLASS_BITS = 4
 CLASS_MASK = (1 << CLASS_BITS) - 1
+HAN = 5  # the class of most Chinese characters
 GRAPHEME_KINDS = 32
 SPACE = 1 << 9  # as `str.isspace`; such characters have class 0, like the padding around a text
 LETTER = 1 << 10  # Latin, Greek or Cyrillic
@@ -31,7 +32,7 @@ class Unicode(NamedTuple):
 
 @functools.cache
 def _table() -> dict[str, list[int]]:
-    return json.loads((Path(__file__).parents[1] / "data" / "unicode.json").read_bytes())
+    return json.loads((DATA / "unicode.json").read_bytes())
 
 
 @functools.cache

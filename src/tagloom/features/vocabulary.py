@@ -1,15 +1,24 @@
 """Number feature names 1, 2, 3 … as they arrive. 0 stands for any unknown name."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tagloom.core.arrays import Array, offsets_of
 from tagloom.core.errors import require
-from tagloom.features.names import Names
+from tagloom.features.names import WORD, Names
 from tagloom.features.pair_index import ABSENT, PairIndex, expect, find, number
-from tagloom.native.casts import unsigned
-from tagloom.native.jit import inline, kernel
+from tagloom.native.casts import signed, unsigned
+from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.memory import address_of, array_at
+from tagloom.native.simd import prefetch
 
-_LOOK_AHEAD = 16
+_STAGE = 128
+
+
+class View(NamedTuple):
+    hashes: PairIndex
+    pool: Names
 
 
 class Vocabulary:
@@ -25,6 +34,9 @@ class Vocabulary:
     @property
     def size(self) -> int:
         return self._index.size
+
+    def view(self) -> View:
+        return View(self._index, self._pool)
 
     def names(self) -> Names:
         """In order, from number 1."""
@@ -43,42 +55,60 @@ class Vocabulary:
         if grow:
             self._make_room(count, len(names.data))
         hashes, numbers = np.empty(count, np.int64), np.empty(count, np.int32)
-        pool, asked = ((side.data.view(np.uint64), side.starts) for side in (self._pool, names))
-        _look_up(self._index, pool, asked, grow, hashes, numbers)
+        _look_up(self.view(), names, grow, hashes, numbers)
         return numbers
 
     def _make_room(self, n_names: int, n_bytes: int) -> None:
         self._index = self._index.with_room(n_names)
         data, starts = self.names()
-        if len(data) + n_bytes > len(self._pool.data) or self.size + n_names >= len(
-            self._pool.starts
-        ):
+        room_for_bytes, room_for_names = map(len, self._pool)
+        if len(data) + n_bytes >= room_for_bytes or self.size + n_names >= room_for_names:
             self._pool = Names.with_room(2 * self.size + n_names, 2 * len(data) + n_bytes)
             self._pool.data[: len(data)], self._pool.starts[: len(starts)] = data, starts
 
 
 @kernel
-def _look_up(
-    index: PairIndex, pool: tuple[Array, Array], asked: tuple[Array, Array], grow: bool,
-    hashes: Array, numbers: Array,
-) -> None:  # fmt: skip
-    (words, starts), (known_words, known_starts) = asked, pool
-    for k in range(len(numbers)):
-        hashes[k] = hash_of(words, starts[k], starts[k + 1])
-    for k in range(len(numbers)):
-        ahead = hashes[unsigned(min(k + _LOOK_AHEAD, len(numbers) - 1))]
-        expect(index.buckets, *_halves(ahead))
-        start, length, key = starts[k], starts[k + 1] - starts[k], hashes[k]
-        found = find(index.buckets, *_halves(key))
-        while found != ABSENT and not _same(pool, found, words, start, length):
-            key += 1
-            found = find(index.buckets, *_halves(key))
-        if found == ABSENT and grow:
-            found = number(index, *_halves(key))
-            for at in range(length):
-                known_words[known_starts[found - 1] + at] = words[start + at]
-            known_starts[found] = known_starts[found - 1] + length
-        numbers[k] = found
+def _look_up(view: View, names: Names, grow: bool, hashes: Array, numbers: Array) -> None:
+    look_up(view, names, grow, hashes, numbers)
+
+
+@subroutine
+def look_up(view: View, names: Names, grow: bool, hashes: Array, numbers: Array) -> None:
+    """Number the first `len(numbers)` names."""
+    index, (_, known_starts) = view
+    known_words, words, starts = _words(view.pool)[0], _words(names)[0], names.starts
+    # A look-up is three cache misses, each waiting for the last. Done in stages, they overlap.
+    for first in range(0, len(numbers), _STAGE):
+        stage = range(unsigned(first), unsigned(min(first + _STAGE, len(numbers))))
+        for k in stage:
+            hashes[k] = hash_of(words, starts[k], starts[k + unsigned(1)])
+            expect(index.buckets, *_halves(hashes[k]))
+        for k in stage:
+            numbers[k] = find(index.buckets, *_halves(hashes[k]))
+            prefetch(known_starts, numbers[k])
+        for k in stage:
+            prefetch(known_words, known_starts[unsigned(max(numbers[k] - 1, 0))])
+        for k in stage:
+            start, length = starts[k], starts[k + unsigned(1)] - starts[k]
+            key, found = hashes[k], signed(numbers[k])
+            if found == ABSENT and grow:  # It may have been added within this stage.
+                found = find(index.buckets, *_halves(key))
+            while found != ABSENT and not _same(
+                (known_words, known_starts), found, words, start, length
+            ):
+                key += 1
+                found = find(index.buckets, *_halves(key))
+            if found == ABSENT and grow:
+                found = number(index, *_halves(key))
+                for at in range(length):
+                    known_words[known_starts[found - 1] + at] = words[start + at]
+                known_starts[found] = known_starts[found - 1] + length
+            numbers[k] = found
+
+
+@inline
+def _words(names: Names) -> tuple[Array]:
+    return (array_at(address_of(names.data), len(names.data) // WORD, np.uint64),)
 
 
 @inline

@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 from tagloom.core.errors import excerpt, require
 from tagloom.formats import conllu
+from tagloom.formats.tagged import looks_tagged, tagged_line
 from tagloom.formats.text import Lines, PathLike, fault, read_lines
 
-FORMATS = ("auto", "tabs", "spaces", "conllu")
+FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged")
 
 _DOCUMENT_MARKER = "-DOCSTART-"
-_METADATA = re.compile(r"#\s*\w[\w. ]* = ")
+_METADATA = re.compile(r"#\s*(\w[\w. ]* = |newdoc\b|newpar\b)")
+_HASHTAG = re.compile(r"#\w+\s*")
 _HEADINGS = frozenset(
-    "id index word words token tokens char character text form lemma pos upos xpos chunk ner "
-    "entity tag tags label labels".split()
+    "id index sentence word words token tokens char character text form lemma pos upos xpos chunk "
+    "ner entity tag tags label labels".split()
 )
 
 
@@ -27,6 +29,25 @@ class Sentence(NamedTuple):
     rows: list[list[str]]  # one for each token
     numbers: list[int]  # the line of each row
     others: list[tuple[int, str]]  # lines to pass through, each with the count of rows before it
+
+
+class Layout(NamedTuple):
+    """Where a file keeps what a tagger reads and writes."""
+
+    is_conllu: bool
+    width: int
+    word: int
+    tag: int | None  # the column that goes with each word to "pos" and "ner"
+    label: int
+
+    @classmethod
+    def checked(cls, fields: list[object]) -> "Layout":
+        kinds = list(map(type, fields))
+        require(
+            kinds in ([bool, int, int, k, int] for k in (int, type(None))),
+            "its layout is malformed",
+        )
+        return cls._make(fields)
 
 
 def looks_like_columns(lines: Iterable[str]) -> bool:
@@ -48,18 +69,21 @@ class ColumnFile:
         require(format in FORMATS, f"a column format is one of {FORMATS}, not {excerpt(format)}")
         self.path = path
         head = []
-        self._first, first = 0, ""
+        self.first_line, first = 0, ""
         for number, line in lines:
             head.append((number, line))
             if line.strip() and not line.startswith(("#", _DOCUMENT_MARKER)):
-                self._first, first = number, line
+                self.first_line, first = number, line
                 break
         self._lines = itertools.chain(head, lines)
         if format == "auto":
             is_conllu = conllu.is_conllu(path, [first])
-            format = "conllu" if is_conllu else "tabs" if "\t" in first.strip() else "spaces"
+            is_tagged = all("/" in token[1:] for token in first.split()) and looks_tagged([first])
+            separator = "tagged" if is_tagged else "tabs" if "\t" in first.strip() else "spaces"
+            format = "conllu" if is_conllu else separator
         self.format, self.width = format, 0
-        self.width = len(conllu.COLUMNS) if format == "conllu" else len(self._cells(first))
+        self.first_row = ["", ""] if format == "tagged" else self._cells(first)
+        self.width = len(conllu.COLUMNS) if format == "conllu" else len(self.first_row)
 
     @classmethod
     def open(cls, path: PathLike, format: str, encoding: str) -> "ColumnFile":
@@ -72,13 +96,30 @@ class ColumnFile:
         require(self.width, f"{self.path}: this file has no tokens")
         if not (re.fullmatch(r"-?[0-9]{1,9}", str(name)) and -self.width <= int(name) < self.width):
             problem = f"there is no column {name}: this line has {self.width}, numbered from 0"
-            raise fault(self.path, self._first, problem)
+            raise fault(self.path, self.first_line, problem)
         return int(name) % self.width
 
     def label_column(self, name: str | int | None) -> int:
         return self.column(("UPOS" if self.format == "conllu" else -1) if name is None else name)
 
+    def word_column(self, label: int | None) -> int:
+        """The first that holds neither the labels nor the numbers of tokens."""
+        if self.format == "conllu":
+            return conllu.FORM
+        is_numbered = self.width > 2 and self.first_row[0].lower() in ("1", "id", "index")
+        return next((k for k in range(is_numbered, self.width) if k != label), 0)
+
     def __iter__(self) -> Iterator[Sentence]:
+        return self._tagged_sentences() if self.format == "tagged" else self._sentences()
+
+    def _tagged_sentences(self) -> Iterator[Sentence]:
+        for number, line in self._lines:
+            words, tags, _ = tagged_line(self.path, number, line)
+            yield Sentence(
+                list(map(list, zip(words, tags, strict=True))), [number] * len(words), []
+            )
+
+    def _sentences(self) -> Iterator[Sentence]:
         sentence = Sentence([], [], [])
         for number, line in self._lines:
             # A file of single characters may well have U+3000 as a token.
@@ -104,10 +145,14 @@ class ColumnFile:
     def labelled(self, column: int, *, partial: bool) -> "Labelled":
         """Read the whole file. `_` is an unknown label with `partial`; else CoNLL-U refuses it."""
         data = Labelled([], [])
+        if self.width == 1:
+            problem = "each line needs a token and a label, with a tab or spaces between"
+            raise fault(self.path, self.first_line, problem)
         for rows, numbers, _ in filter(attrgetter("rows"), self):
             labels: list[str | None] = []
             for row, number in zip(rows, numbers, strict=True):
                 label, row[column] = row[column], ""
+                del row[column if column == self.width - 1 else self.width :]
                 if not label.strip() or (label == "_" and self.format == "conllu" and not partial):
                     advice = "choose another with --label-column, or train on _ with --partial"
                     raise fault(self.path, number, f"column {column} has no label; {advice}")
@@ -124,18 +169,21 @@ class ColumnFile:
         is_comment = (
             line[0] == "#"
             and not inside_sentence
-            and (len(cells) != self.width or _METADATA.match(line))
+            and (
+                (len(cells) != self.width and not _HASHTAG.fullmatch(line)) or _METADATA.match(line)
+            )
         )
         is_heading = (
-            number == self._first and len(cells) > 1 and _HEADINGS.issuperset(map(str.lower, cells))
+            number == self.first_line
+            and len(cells) > 1
+            and _HEADINGS.issuperset(map(str.lower, cells))
         )
         if is_comment or is_heading or line.startswith(_DOCUMENT_MARKER):
             return None
         if len(cells) != self.width:
-            problem = (
-                f"{len(cells)} columns, but line {self._first} has {self.width}: {excerpt(line)}"
-            )
-            raise fault(self.path, number, problem)
+            problem = f"{len(cells)} columns, but line {self.first_line} has {self.width}"
+            advice = "; if a token may hold spaces, use --format tabs" * (self.width == 1)
+            raise fault(self.path, number, f"{problem}: {excerpt(line)}{advice}")
         return cells
 
     def _cells(self, line: str) -> list[str]:
@@ -148,7 +196,7 @@ class ColumnFile:
 
 
 class Labelled(NamedTuple):
-    """Rows keep their columns' numbers, and the label's cell is left empty."""
+    """Columns keep their numbers, so the label's cell is left empty unless it is the last."""
 
     X: list[list[list[str]]]
     y: list[list[str | None]]

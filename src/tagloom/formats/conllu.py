@@ -8,6 +8,9 @@ from tagloom.formats.text import PathLike, fault
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 FORM, MISC = COLUMNS.index("FORM"), COLUMNS.index("MISC")
+UPOS_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
+)
 
 _ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 

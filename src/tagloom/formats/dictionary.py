@@ -1,12 +1,13 @@
 """Word lists: jieba's `word [count] [tag]`, or one word on each line."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias, get_args
 
 from tagloom.core.errors import excerpt, require
 from tagloom.core.limits import LONGEST_ENTRY
-from tagloom.formats.text import PathLike, fault, read_lines
+from tagloom.formats.text import PathLike, fault, path_of, read_lines
 
 DictionaryFormat: TypeAlias = Literal["auto", "jieba", "words"]
 Entry: TypeAlias = tuple[str, int | None, str | None]
@@ -96,6 +97,15 @@ def read_counts(
 ) -> dict[str, int]:
     """Each word of a dictionary file with its count, or 0 where it has none."""
     return {word: count or 0 for word, count, _ in read_dictionary(path, format, encoding)}
+
+
+def read_gazetteers(paths: Iterable[PathLike], encoding: str = "utf-8") -> dict[str, list[str]]:
+    """Entries by their tag or, where they have none, by the name of their file."""
+    lists = defaultdict(list)
+    for path in paths:
+        for word, _, tag in read_dictionary(path, "auto", encoding):
+            lists[tag or path_of(path).stem].append(word)
+    return lists
 
 
 def read_folds(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:

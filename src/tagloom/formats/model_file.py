@@ -31,6 +31,17 @@ class Contents(NamedTuple):
     fields: dict[str, Any]
     arrays: dict[str, Array]
 
+    @classmethod
+    def nesting(cls, parts: dict[str, "Contents"]) -> "Contents":
+        arrays = {
+            f"{name}/{key}": array for name, part in parts.items() for key, array in part[1].items()
+        }
+        return cls({name: part.fields for name, part in parts.items()}, arrays)
+
+    def nested(self, name: str) -> "Contents":
+        own = [key for key in self.arrays if key.startswith(f"{name}/")]
+        return Contents(self.field(name, dict), {k[len(name) + 1 :]: self.arrays[k] for k in own})
+
     def field(self, name: str, kind: type[Value]) -> Value:
         require(type(self.fields.get(name)) is kind, f"its field {name!r} is missing or malformed")
         return self.fields[name]
@@ -46,11 +57,23 @@ class Contents(NamedTuple):
             raise TagloomError(f"its array {name!r} is missing or malformed")
         return array
 
-    def weights(self, name: str, dtype: Any, *, columns: int | None = None) -> Array:
+    def weights(self, name: str, dtype: Any = None, *, columns: int | None = None) -> Array:
+        """With no `dtype`, single and double precision both do."""
+        if dtype is None:
+            is_single = name in self.arrays and self.arrays[name].dtype == np.float32
+            dtype = np.float32 if is_single else np.float64
         array = self.array(name, dtype, columns=columns)
         bound = LARGEST_WEIGHT[array.dtype.name]
         require(within(array, -bound, bound), "a weight is too large, or not a number")
         return array
+
+
+def compact(weights: Array) -> Array:
+    """Weights in single precision, if that loses nothing."""
+    if within(weights, -LARGEST_WEIGHT["float32"], LARGEST_WEIGHT["float32"]):
+        single = weights.astype(np.float32)
+        return single if np.array_equal(single, weights) else weights
+    return weights
 
 
 def pack(contents: Contents) -> bytes:

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, looks_like_columns
+from tagloom.formats.tagged import Tagged, looks_tagged, tagged_line
 from tagloom.formats.text import Lines, PathLike, fault, peek, read_lines
 
 FORMATS = ("auto", "words", "tagged", "conllu")
 
 _LONGEST_USUAL_WORD = 12
-_TAGGED = re.compile(r".+/[A-Za-z][\w$\]-]*", re.ASCII)
-_CLOSING = re.compile(r"(.+/\w+)\]/?\w*")
 # Tokens that give a file away as something else, if a third of them fit.
 _TELLTALES = {
     "this looks like word_TAG, which is not word/TAG": re.compile(r".+_[A-Za-z]{1,5}"),
@@ -62,20 +61,17 @@ def _sentences(path: PathLike, format: str, lines: Lines) -> Iterator[Sentence]:
         return
     for number, line in lines:
         if tokens := line.split():
-            yield (
-                Sentence(number, tokens, None)
-                if format == "words"
-                else _untag(path, number, tokens)
-            )
+            words = tokens if format == "words" else tagged_line(path, number, line).words
+            yield Sentence(number, words, None)
 
 
 def _sniff(path: PathLike, head: list[tuple[int, str]], doubting: bool) -> str:
     lines = [line for _, line in head]
     if conllu.is_conllu(path, lines):
         return "conllu"
-    tokens = " ".join(lines).split()
-    if 3 * sum(_TAGGED.fullmatch(token) is not None for token in tokens) > len(tokens):
+    if looks_tagged(lines):
         return "tagged"
+    tokens = " ".join(lines).split()
     if doubting and tokens and (doubt := _doubt(lines, tokens)):
         advice = "if it really is words between spaces, use --format words"
         raise fault(path, head[0][0], f"{doubt}; {advice}")
@@ -103,20 +99,9 @@ def _ends_in_class(line: str) -> bool:
     return " " in text and "\t" not in text and last.isascii()
 
 
-def _untag(path: PathLike, number: int, tokens: list[str]) -> Sentence:
-    """Split each token at its last slash, and take off the brackets of `[a/n b/n]nt`."""
-    words: list[str] = []
-    tags = []
-    opened: int | None = None
-    for token in tokens:
-        closing: re.Match[str] | None = None if opened is None else _CLOSING.fullmatch(token)
-        word, _, tag = (closing[1] if closing else token).rpartition("/")
-        if not (word and tag) or tag.isdigit():
-            raise fault(path, number, f"expected word/TAG, not {excerpt(token)}")
-        if closing and opened is not None:
-            words[opened], opened = words[opened][1:], None
-        elif len(word) > 1 and word[0] == "[" and "]" not in word:
-            opened = len(words)
-        words.append(word)
-        tags.append(tag)
-    return Sentence(number, words, tags)
+def read_tagged(path: PathLike, encoding: str = "utf-8") -> list[Tagged]:
+    """The sentences of a `word/TAG` corpus, as `Analyzer.fit` takes them."""
+    lines = read_lines(path, encoding)
+    sentences = [tagged_line(path, number, line) for number, line in lines if line.strip()]
+    require(sentences, f"{path}: this file has no words")
+    return sentences

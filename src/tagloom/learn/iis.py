@@ -31,7 +31,7 @@ def iis_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     require(within(examples.gold.codes, 0, math.inf), "iis needs every label; use lbfgs or sgd")
     require(
         within(corpus.states.values, 0, math.inf) and within(corpus.edges.values, 0, math.inf),
-        "iis needs feature values of 0 or more; use lbfgs or sgd",
+        "Negative values in data: iis needs values of 0 or more; use lbfgs or sgd",
     )
     chain = given.with_weights(given.weights, np.float64)
     problem = Problem(chain, examples._replace(corpus=corpus), problem.learnable)

@@ -2,10 +2,10 @@
 
 With d wrong labels in the answer and m = score(answer) − score(target) = −w·Δ:
 
-    perceptron, averaged   w += Δ                           loss m
+    perceptron, averaged   w += rate·Δ                      loss m
     margin                 the same, but a wrong label      loss m + margin·d
                            gains `margin` while decoding
-    pa                     w += min(c, loss / ‖Δ‖²)·Δ       loss m + √d
+    pa                     w += min(rate, loss / ‖Δ‖²)·Δ    loss m + √d
     arow                   w += loss·sΔ / (γ + Σ sΔ²)       loss m + d
                            1/s += Δ²/γ
 
@@ -20,11 +20,12 @@ import numpy as np
 
 from tagloom.chain.model import Chain, width_of
 from tagloom.chain.scores import Lattice, restrict, score_states, span_of, typical_gap
-from tagloom.chain.viterbi import viterbi
+from tagloom.chain.viterbi import best_paths, viterbi
 from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.core.rows import Examples
 from tagloom.learn.difference import Difference, collect_difference, merge_terms
-from tagloom.learn.problem import Pass, Problem, Settings
+from tagloom.learn.dropout import each_epoch
+from tagloom.learn.problem import Pass, Problem, Settings, expect_examples
 from tagloom.native.jit import inline, kernel
 
 _UNIT_STEP, _PASSIVE_AGGRESSIVE, _AROW = range(3)
@@ -38,7 +39,7 @@ class _Rule(NamedTuple):
     averaged: bool = False
     lure: float = 0.0  # what a wrong label gains while decoding
     lead: float = 1.0  # by how much a passive-aggressive step puts the target ahead
-    c: float = 1.0
+    rate: float = 1.0  # a unit step; the longest passive-aggressive one
     gamma: float = 1.0
 
 
@@ -71,10 +72,9 @@ class _Learner:
             lattice=Lattice.sized(chain, corpus.longest),
         )
 
-    def run(self, order: Array) -> tuple[float, int]:
+    def run(self, examples: Examples, order: Array) -> tuple[float, int]:
         """Learn from the sequences in `order`. Returns the loss and the number of updates."""
-        chain, examples, _ = self._problem
-        loss, updates = 0.0, 0
+        chain, loss, updates = self._problem.chain, 0.0, 0
         for some in self._problem.calls(order):
             done = _learn(chain, examples, some, self._steps, self._rule, self._memory)
             loss, updates = loss + done[0], updates + done[1]
@@ -90,6 +90,11 @@ class _Learner:
         mean += weights
         return mean
 
+    def mean_separates(self) -> bool:
+        chain, (corpus, gold, _), _ = self._problem
+        answers = best_paths(chain._replace(weights=self.weights(False)), corpus)
+        return np.array_equal(answers, gold.codes)
+
 
 def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     rule = {
@@ -99,12 +104,15 @@ def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         "pa": _Rule(_PASSIVE_AGGRESSIVE, averaged=True),
         "arow": _Rule(_AROW),
     }[settings.algorithm]
-    learner = _Learner(problem, rule)
+    learner = _Learner(problem, rule._replace(rate=settings.learning_rate))
     random = np.random.default_rng(settings.random_state)
-    while True:
-        loss, updates = learner.run(random.permutation(problem.examples.corpus.n_sequences))
+    for examples in each_epoch(problem.examples, settings.dropout, settings.random_state):
+        loss, updates = learner.run(examples, random.permutation(examples.corpus.n_sequences))
         yield Pass(loss, learner.weights)
-        if updates == 0 and not rule.averaged:  # A mean would still be moving.
+        if updates or settings.dropout:
+            continue
+        # A mean is still moving, and may not have arrived.
+        if not rule.averaged or (settings.until_separated and learner.mean_separates()):
             return
 
 
@@ -115,10 +123,10 @@ def correct(problem: Problem) -> None:
     """
     chain, rows = problem.chain, problem.examples.corpus
     lead = _LEAD * typical_gap(chain, rows) or 1.0
-    learner = _Learner(problem, _Rule(_PASSIVE_AGGRESSIVE, lead=lead, c=math.inf))
+    learner = _Learner(problem, _Rule(_PASSIVE_AGGRESSIVE, lead=lead, rate=math.inf))
     order = np.arange(problem.examples.corpus.n_sequences)
     for _ in range(_MOST_CORRECTION_PASSES):
-        if learner.run(order)[1] == 0:
+        if learner.run(problem.examples, order)[1] == 0:
             return
 
 
@@ -129,6 +137,7 @@ def _learn(
     corpus, lattice = examples.corpus, memory.lattice
     loss, updates = 0.0, 0
     for turn in range(len(order)):
+        expect_examples(examples, order, turn)
         first, length = span_of(corpus, order[turn])
         importance = examples.importance[order[turn]]
         if length == 0 or importance == 0:
@@ -199,10 +208,10 @@ def _update(
         norm += values[term] * values[term] * (memory.variances[index] if rule.step == _AROW else 1)
 
     if rule.step == _UNIT_STEP:
-        loss, rate = deficit + rule.lure * wrong, importance
+        loss, rate = deficit + rule.lure * wrong, rule.rate * importance
     elif rule.step == _PASSIVE_AGGRESSIVE:
         loss = deficit + rule.lead * math.sqrt(wrong)
-        rate = min(rule.c * importance, loss / norm) if norm > 0 else 0.0
+        rate = min(rule.rate * importance, loss / norm) if norm > 0 else 0.0
     else:
         loss = deficit + wrong
         rate = loss / (rule.gamma / importance + norm)

@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tagloom.chain.model import Chain
-from tagloom.core.arrays import Array, batches, offsets_of
+from tagloom.core.arrays import Array, batches, offsets_of, within
 from tagloom.core.rows import Examples
+from tagloom.native.jit import inline
+from tagloom.native.simd import prefetch
 
 # Ctrl-C waits for a kernel to return, so a call covers about this many label pairs.
 WORK_PER_CALL = 50_000_000
 
 _PERIOD = 10
+_LARGEST_SINGLE = 1e5
 
 
 class Problem(NamedTuple):
@@ -34,12 +37,35 @@ class Settings:
     max_iter: int | None = None
     random_state: int | None = 0
     margin: float = 60.0
+    dropout: float = 0.0
+    learning_rate: float = 1.0
     c1: float = 0.0
     c2: float = 1.0
     tol: float = 3e-5
     early_stopping: bool = False
     n_iter_no_change: int = 5
     n_jobs: int | None = None
+    until_separated: bool = False  # Stop averaging once the mean gets every example right.
+
+
+@inline
+def expect_examples(examples: Examples, order: Array, turn: int) -> None:
+    """Shuffled short sequences would each wait for three cache misses in a row."""
+    bounds, rows = examples.corpus.bounds, examples.corpus.states
+    if turn + 12 < len(order) and len(rows.offsets):
+        prefetch(bounds, order[turn + 12])
+        prefetch(examples.importance, order[turn + 12])
+        prefetch(rows.offsets, min(bounds[order[turn + 8]], len(rows.offsets) - 1))
+        first = bounds[order[turn + 4]]
+        if first < len(examples.gold.codes) and rows.offsets[first] < len(rows.attributes):
+            prefetch(examples.gold.codes, first)
+            prefetch(rows.attributes, rows.offsets[first])
+
+
+def precision_for(*values: Array, fresh: bool) -> type:
+    """float32, unless a value is large, or earlier weights should stay as they are if untouched."""
+    modest = all(within(array, -_LARGEST_SINGLE, _LARGEST_SINGLE) for array in values)
+    return np.float32 if modest and fresh else np.float64
 
 
 def penalty(change: Array, settings: Settings) -> float:

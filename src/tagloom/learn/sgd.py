@@ -19,8 +19,9 @@ from tagloom.chain.posterior import Trellis
 from tagloom.chain.scores import attribute_of, row_of, span_of, value_of
 from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.core.rows import Examples, Rows
+from tagloom.learn.dropout import each_epoch
 from tagloom.learn.likelihood import GRADIENT, add_sequence
-from tagloom.learn.problem import Pass, Problem, Settings, has_settled, penalty
+from tagloom.learn.problem import Pass, Problem, Settings, expect_examples, has_settled, penalty
 from tagloom.native import simd
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
@@ -73,9 +74,10 @@ class Descent:
 
     def epochs(self, steps: Iterable[float]) -> Iterator[float]:
         """One pass for each step size. Yields the losses met on the way, plus the penalty."""
-        chain, examples, _ = self._problem
-        c1, c2 = float(self._settings.c1), float(self._settings.c2)
-        for step in steps:
+        chain, settings = self._problem.chain, self._settings
+        c1, c2 = settings.c1, settings.c2
+        epochs = each_epoch(self._problem.examples, settings.dropout, settings.random_state)
+        for step, examples in zip(steps, epochs, strict=False):
             loss = 0.0
             for some in self._problem.calls(self._random.permutation(examples.corpus.n_sequences)):
                 loss += _descend(chain, examples, some, self._turns, (step, c1, c2), self._memory)
@@ -85,7 +87,7 @@ class Descent:
 
 def sgd_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     # √G grows like √epoch too. A faster decay would stop short of the optimum.
-    steps = (epoch**-0.5 for epoch in itertools.count(1))
+    steps = (settings.learning_rate / epoch**0.5 for epoch in itertools.count(1))
     losses: list[float] = []
     for loss in Descent(problem, settings).epochs(steps):
         losses.append(loss)
@@ -130,7 +132,9 @@ def _list_touched(
 ) -> int:
     corpus, width, touched = examples.corpus, width_of(chain), memory.touched
     first, length = span_of(corpus, sequence)
-    touched[0, 0], touched[0, 1], size = 0, (chain.n_labels + 1) * width, 1
+    # The transitions, if the sequence has any, and the start state.
+    touched[0, 0] = 0 if length > 1 else chain.n_labels * width
+    touched[0, 1], size = (chain.n_labels + 1) * width, 1
     for runs, rows, n_slots, seen_in in (
         (chain.states, corpus.states, width, memory.seen_in[0]),
         (chain.edges, corpus.edges, chain.n_labels * width, memory.seen_in[1]),
@@ -158,6 +162,7 @@ def _descend(
 ) -> float:  # fmt: skip
     loss, (step, c1, c2) = 0.0, sizes
     for turn in range(len(order)):
+        expect_examples(examples, order, turn)
         loss += add_sequence(
             chain, examples, order[turn], GRADIENT, memory.trellis, memory.gradient
         )

@@ -2,13 +2,14 @@
 
 import dataclasses
 import itertools
-import math
 from collections.abc import Callable, Iterator
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from tagloom.chain.model import Chain
-from tagloom.core.errors import excerpt, require
+from tagloom.core.arrays import Array, within
+from tagloom.core.errors import UnavailableError, excerpt, require
+from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.core.progress import Callback, Epoch
 from tagloom.learn.iis import iis_passes
 from tagloom.learn.lbfgs import lbfgs_passes
@@ -33,30 +34,42 @@ ALGORITHMS = {
     "sgd": Algorithm(sgd_passes, 100, gives_probabilities=True),
     "iis": Algorithm(iis_passes, 1000, gives_probabilities=True),
 }
+BATCH = ("lbfgs", "iis")  # These see all examples at once.
 
 
 def checked_settings(given: dict[str, Any]) -> Settings:
-    """The trainer's settings among those of an estimator."""
-    settings = Settings(**{field.name: given[field.name] for field in dataclasses.fields(Settings)})
+    """The trainer's settings among those of an estimator, as plain Python numbers."""
+    values = {f.name: given.get(f.name, f.default) for f in dataclasses.fields(Settings)}
 
-    def check(name: str, holds: bool, expected: str) -> None:
-        require(holds, f"{name} must be {expected}, not {excerpt(given[name])}")
+    def check(name: str, holds: object, expected: str) -> None:
+        require(holds, f"{name} must be {expected}, not {excerpt(given.get(name))}")
 
-    def at_least(name: str, kind: type, low: int) -> bool:
-        value: Any = given[name]
-        return isinstance(given[name], kind) and low <= value < math.inf
+    def convert(name: str, kind: Any, low: int, expected: str) -> None:
+        value: Any = values[name]
+        check(name, isinstance(values[name], kind) and low <= value < 1e100, expected)
+        values[name] = float(value) if kind is Real else int(value)
 
-    check("algorithm", settings.algorithm in tuple(ALGORITHMS), f"one of {', '.join(ALGORITHMS)}")
-    for name in ("margin", "c1", "c2", "tol"):
-        check(name, at_least(name, Real, 0), "a number, 0 or more")
-    check(
-        "c1", not settings.c1 or settings.algorithm in ("lbfgs", "sgd"), "0 but for lbfgs and sgd"
-    )
-    check("n_iter_no_change", at_least("n_iter_no_change", Integral, 1), "1 or more")
+    algorithm = values["algorithm"]
+    check("algorithm", algorithm in tuple(ALGORITHMS), f"one of {', '.join(ALGORITHMS)}")
+    for name in ("margin", "dropout", "learning_rate", "c1", "c2", "tol"):
+        convert(name, Real, 0, "a number, 0 or more")
+    convert("n_iter_no_change", Integral, 1, "1 or more")
     for name, low in (("max_iter", 1), ("random_state", 0), ("n_jobs", -1)):
-        holds = given[name] is None or at_least(name, Integral, low)
-        check(name, holds, f"None or a whole number, {low} or more")
+        if values[name] is not None:
+            convert(name, Integral, low, f"None or a whole number, {low} or more")
+    settings = Settings(**values)
+    check("learning_rate", 0 < settings.learning_rate <= 1e6, "above 0, and a million at most")
+    check("dropout", settings.dropout < 1, "below 1")
+    check("dropout", not settings.dropout or algorithm not in BATCH, "0 for lbfgs and iis")
+    check("c1", not settings.c1 or algorithm in ("lbfgs", "sgd"), "0 but for lbfgs and sgd")
     return settings
+
+
+def require_probabilities(algorithm: str) -> None:
+    if not (algorithm in ALGORITHMS and ALGORITHMS[algorithm].gives_probabilities):
+        raise UnavailableError(
+            f"a model trained by {algorithm} gives no probabilities; train with lbfgs, sgd or iis"
+        )
 
 
 def train(
@@ -65,30 +78,45 @@ def train(
     judge: Callable[[Chain], dict[str, float]] | None = None,
     callback: Callback | None = None,
 ) -> tuple[Chain, list[Epoch]]:
-    """The trained chain and the history of its passes.
+    """`run` for one chain."""
+    weights, history = run(
+        ALGORITHMS[settings.algorithm].passes(problem, settings),
+        settings,
+        None if judge is None else lambda weights: judge(problem.chain._replace(weights=weights)),
+        callback,
+    )
+    return problem.chain._replace(weights=weights), history
 
-    `judge` scores a chain on the development set. Early stopping follows its last score.
+
+def run(
+    passes: Iterator[Pass],
+    settings: Settings,
+    judge: Callable[[Array], dict[str, float]] | None,
+    callback: Callback | None,
+) -> tuple[Array, list[Epoch]]:
+    """The learnt weights and the history of the passes.
+
+    `judge` scores weights on the development set. Early stopping follows its last score.
     """
     require(
         callback is None or callable(callback),
         f"callback must be a function, not {excerpt(callback)}",
     )
-    algorithm = ALGORITHMS[settings.algorithm]
-    limit = settings.max_iter or algorithm.max_iter
+    limit = settings.max_iter or ALGORITHMS[settings.algorithm].max_iter
     history: list[Epoch] = []
-    best_chain, best_score, best_number = None, -1.0, 0
-    for number, latest in enumerate(
-        itertools.islice(algorithm.passes(problem, settings), limit), 1
-    ):
-        chain = problem.chain._replace(weights=latest.weights(False)) if judge else problem.chain
-        scores = judge(chain) if judge else {}
+    best, best_score, best_number = None, -1.0, 0
+    for number, latest in enumerate(itertools.islice(passes, limit), 1):
+        scores = judge(weights := latest.weights(False)) if judge else {}
         history.append(Epoch(number, limit, float(latest.loss), scores))
         if callback:
             callback(history[-1])
         if scores and settings.early_stopping:
             *_, score = scores.values()
             if score > best_score:
-                best_chain, best_score, best_number = chain, score, number
+                best, best_score, best_number = weights, score, number
             elif number - best_number >= settings.n_iter_no_change:
                 break
-    return best_chain or problem.chain._replace(weights=latest.weights(True)), history
+    weights = latest.weights(True) if best is None else best
+    bound = LARGEST_WEIGHT[weights.dtype.name]
+    require(within(weights, -bound, bound), "training overflowed; scale the feature values down")
+    return weights, history

@@ -12,6 +12,8 @@ from tagloom.metrics.counts import Counts, ratio
 
 Labelled = Iterable[Iterable[Any]]
 
+_UNKNOWN = {type(None), set, frozenset, list, tuple}
+
 
 @dataclass(frozen=True)
 class LabelScores:
@@ -48,8 +50,14 @@ def counts_by_class(
 
 
 def label_scores(gold: Labelled, predicted: Labelled) -> LabelScores:
-    """Token accuracy, the counts of each label, and the confusion table."""
+    """Token accuracy, the counts of each label, and the confusion table.
+
+    A position whose gold label is unknown, being None or a set of labels, is left out.
+    """
     ours, theirs = (list(itertools.chain.from_iterable(side)) for side in aligned(gold, predicted))
+    if not _UNKNOWN.isdisjoint(map(type, ours)):
+        known = [type(label) not in _UNKNOWN for label in ours]
+        ours, theirs = (list(itertools.compress(side, known)) for side in (ours, theirs))
     confusion = Counter(zip(ours, theirs, strict=True))
     correct = Counter({a: count for (a, b), count in confusion.items() if a == b})
     by_label = counts_by_class(correct, Counter(theirs), Counter(ours))

@@ -1,5 +1,6 @@
 """Span schemes: which labels may follow which, and which scheme a corpus uses."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -80,6 +81,15 @@ def legal_steps(labels: Sequence[object], name: str) -> Array:
 
     rows = [[legal(before, after) for after in tags] for before in [*tags, EDGE]]
     return np.array([*rows, [legal(tag, EDGE) for tag in tags]], np.bool_)
+
+
+def unreachable(labels: Sequence[object], name: str) -> list[object]:
+    """The labels of the types that have no label to open a span with, or none to close it."""
+    legal, types = legal_steps(labels, name), [(tag_of(label) or EDGE).type for label in labels]
+    opening, closing = (set(itertools.compress(types, row)) for row in legal[-2:])
+    return [
+        label for label, kind in zip(labels, types, strict=True) if kind not in opening & closing
+    ]
 
 
 def count_ill_formed(legal: Array, codes: Array, bounds: Array) -> int:

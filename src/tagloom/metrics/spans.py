@@ -24,7 +24,7 @@ class SpanScores(Counts):
 
 
 def span_scores(
-    gold: Labelled, predicted: Labelled, rule: Rule = "conlleval", scheme: str = "auto"
+    gold: Labelled, predicted: Labelled, rule: Rule = "conlleval", scheme: str | None = "auto"
 ) -> SpanScores:
     """Precision, recall and F1, in all and for each type. With nothing to count, they are 0.
 
@@ -42,9 +42,10 @@ def span_scores(
         _refuse(sides, tags)
     name = None
     if rule == "strict":
-        numbers = {label: number for number, label in enumerate(tags)}
+        known = list(dict.fromkeys(itertools.chain(*sides[0])))
+        numbers = {label: number for number, label in enumerate(known)}
         codes = np.array([numbers[label] for labels in sides[0] for label in labels], np.int64)
-        name, _ = best_scheme(scheme, list(tags), codes, offsets_of(map(len, sides[0])))
+        name, _ = best_scheme(scheme or "auto", known, codes, offsets_of(map(len, sides[0])))
         require(name, "these labels mix span schemes, so the strict rule cannot apply")
     ours, theirs = (
         {
@@ -73,6 +74,7 @@ def _spans(tags: list[Tag], strict: Scheme | None) -> Iterator[tuple[int, int, s
             or (
                 strict.has_before(padded[start - 1], padded[start])
                 and strict.has_after(tag, padded[at + 1])
+                and all(inner.mark in strict.marks for inner in padded[start : at + 1])
             )
         ):
             yield start - 1, at, tag.type

@@ -23,6 +23,7 @@ def _function(name: str, result: Any, *arguments: Any) -> Any:
 
 
 drop = _function("Py_DecRef", types.none, OBJECT)  # accepts null
+_keep = _function("Py_IncRef", types.none, OBJECT)
 out_of_memory = _function("PyErr_NoMemory", OBJECT)
 text_length = _function("PyUnicode_GetLength", _SIZE, OBJECT)
 substring = _function("PyUnicode_Substring", OBJECT, OBJECT, _SIZE, _SIZE)
@@ -94,7 +95,7 @@ _bytes_length = _function("PyBytes_Size", _SIZE, OBJECT)
 _float_value = _function("PyFloat_AsDouble", types.float64, OBJECT)
 _int_value = _function("PyLong_AsDouble", types.float64, OBJECT)
 _error = _function("PyErr_Occurred", OBJECT)
-_clear_error = _function("PyErr_Clear", types.none)
+clear_error = _function("PyErr_Clear", types.none)
 
 # Addresses differ between processes, so kernels take `EXACT_TYPES` as an argument.
 STR, BYTES, FLOAT, INT, BOOL, DICT, LIST, TUPLE = range(8)
@@ -112,6 +113,21 @@ def object_at(_: Any, address: Any) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(OBJECT))
 
     return OBJECT(_SIZE), generate
+
+
+@inline
+def share(address: int) -> object:
+    """A new reference to the object whose `id` this is."""
+    _keep(object_at(address))
+    return object_at(address)
+
+
+@intrinsic
+def id_of(_: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ptrtoint(args[0], cgutils.intp_t)
+
+    return _SIZE(OBJECT), generate
 
 
 @intrinsic
@@ -143,7 +159,7 @@ def utf8_of(value: object, exact_types: Array, scratch: Array) -> tuple[Array, b
         if address:
             length = scratch[0]
         else:
-            _clear_error()
+            clear_error()
     elif type_id(value) == exact_types[BYTES]:
         address, length = _bytes_address(value), _bytes_length(value)
     return array_at(address, length, np.uint8), address != 0
@@ -158,5 +174,5 @@ def number_of(value: object, exact_types: Array) -> float:
         number = _int_value(value)
         if number != -1 or is_null(_error()):
             return number
-        _clear_error()
+        clear_error()
     return np.nan

@@ -15,10 +15,10 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
-from tagloom.native.objects import OBJECT
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Kernels take types and constants from these packages, and from files that have kernels.
+_KERNEL_LAYERS = ("core", "native", "chain", "features")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 
 
@@ -30,17 +30,6 @@ def kernel(function: Function) -> Function:
 def gil_kernel(function: Function) -> Function:
     """Compile a function that Python calls and that uses CPython's C API."""
     return _cached(function, nogil=False)
-
-
-def object_kernel(function: Callable[..., Any]) -> Callable[[], Callable[..., Any]]:
-    """Like `gil_kernel`, for a function whose arguments are all Python objects.
-
-    Call the result to get the compiled function. That skips Numba's dispatch on types, which
-    would cost as much as the work on a short string.
-    """
-    dispatcher: Any = gil_kernel(function)
-    signature = (OBJECT,) * function.__code__.co_argcount
-    return functools.cache(lambda: dispatcher.compile(signature))
 
 
 def inline(function: Function) -> Function:
@@ -77,7 +66,7 @@ def _cached(function: Function, *, nogil: bool) -> Function:
 
 
 class _SourceKeyedCache(FunctionCache):
-    """A cache that goes stale when any source of the package changes, not just the kernel's."""
+    """A cache that goes stale when any source that kernels use changes, not just their own."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports all of Numba's implementations, and SciPy with them.
@@ -112,9 +101,11 @@ class _NoCache(NullCache):
 
 @functools.cache
 def _sources_digest() -> str:
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(source.read_bytes())
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for source in sorted(package.rglob("*.py")):
+        text = source.read_bytes()
+        if source.parent.name in _KERNEL_LAYERS or b"tagloom.native" in text:
+            digest.update(text)
     return digest.hexdigest()
 
 

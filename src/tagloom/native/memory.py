@@ -1,28 +1,27 @@
-"""Memory that kernels reach without Numba unpacking arrays on every call."""
+"""Raw memory for the kernels that cannot be handed their scratch arrays."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
-import numba
 import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from tagloom.core.arrays import Array
 from tagloom.native.jit import inline
-from tagloom.native.objects import OBJECT
 
 _malloc = types.ExternalFunction("PyMem_RawMalloc", types.intp(types.intp))
 _free = types.ExternalFunction("PyMem_RawFree", types.none(types.intp))
-_bytes_address = types.ExternalFunction("PyBytes_AsString", types.intp(OBJECT))
 
 
-def _make_array(context: Any, builder: Any, kind: Any, address: Any, length: Any) -> Any:
+def make_array(context: Any, builder: Any, kind: Any, address: Any, *shape: Any) -> Any:
+    """Emit a contiguous array that owns nothing."""
     array = context.make_array(kind)(context, builder)
-    item_size = context.get_constant(types.intp, kind.dtype.bitwidth // 8)
+    strides = [context.get_constant(types.intp, kind.dtype.bitwidth // 8)]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
     data = builder.inttoptr(address, array.data.type)
     context.populate_array(
-        array, data=data, shape=[length], strides=[item_size], itemsize=item_size, meminfo=None
+        array, data=data, shape=list(shape), strides=strides, itemsize=strides[-1], meminfo=None
     )
     return array._getvalue()
 
@@ -33,7 +32,7 @@ def array_at(_: Any, address: Any, length: Any, dtype: Any) -> Any:
     kind = types.Array(dtype.instance_type, 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _make_array(context, builder, kind, args[0], args[1])
+        return make_array(context, builder, kind, args[0], args[1])
 
     return kind(types.intp, types.intp, dtype), generate
 
@@ -65,7 +64,16 @@ def release(block: Array) -> None:
 @intrinsic
 def carve(_: Any, block: Any, at: Any, length: Any, dtype: Any) -> Any:
     """An array of `length` items from byte `at` of a block, and the first aligned byte after it."""
-    kind = types.Array(dtype.instance_type, 1, "C")
+    return _carving(types.Array(dtype.instance_type, 1, "C"), block, dtype)
+
+
+@intrinsic
+def carve_like(_: Any, block: Any, at: Any, length: Any, example: Any) -> Any:
+    """`carve`, for an array of the same type as `example`."""
+    return _carving(example, block, example)
+
+
+def _carving(kind: Any, block: Any, last_argument: Any) -> Any:
     result = types.Tuple((kind, types.intp))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -74,11 +82,11 @@ def carve(_: Any, block: Any, at: Any, length: Any, dtype: Any) -> Any:
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, end, builder.add(whole.nitems, word(1)))
         address = builder.add(builder.ptrtoint(whole.data, word), args[1])
-        array = _make_array(context, builder, kind, address, args[2])
+        array = make_array(context, builder, kind, address, args[2])
         aligned = builder.and_(builder.add(end, word(15)), word(-16))
         return context.make_tuple(builder, result, (array, aligned))
 
-    return result(block, types.intp, types.intp, dtype), generate
+    return result(block, types.intp, types.intp, last_argument), generate
 
 
 @intrinsic
@@ -94,64 +102,3 @@ def copy_bytes(_: Any, target: Any, at: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, builder.gep(to.data, [args[1]]), origin.data, origin.nitems, 1)
 
     return types.none(target, types.intp, source), generate
-
-
-class Pinned(bytes):
-    """The addresses and lengths of some arrays, which it keeps alive."""
-
-    value: Any
-
-
-class Pinner:
-    """Hands nested named tuples of integers and flat arrays to kernels as one Python object.
-
-    Python calls `pin(value)`, and the kernel gets the value back from `unpin(pinned)`. Every
-    value must have the types of the prototype.
-    """
-
-    def __init__(self, prototype: Any) -> None:
-        self._dtypes = [getattr(leaf, "dtype", None) for leaf in _leaves(prototype)]
-
-        @intrinsic
-        def read(_: Any, address: Any) -> Any:
-            kind = numba.typeof(prototype)
-
-            def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-                pointer = builder.inttoptr(args[0], cgutils.intp_t.as_pointer())
-                words = (
-                    builder.load(builder.gep(pointer, [cgutils.intp_t(i)]))
-                    for i in range(2 * len(self._dtypes))
-                )
-                return _assemble(context, builder, kind, words)
-
-            return kind(types.intp), generate
-
-        self.unpin: Callable[[object], Any] = inline(lambda pinned: read(_bytes_address(pinned)))
-
-    def pin(self, value: Any) -> Pinned:
-        words: list[int] = []
-        for leaf, dtype in zip(_leaves(value), self._dtypes, strict=True):
-            if dtype is None:
-                words.append(leaf)
-            elif leaf.dtype == dtype and leaf.ndim == 1 and leaf.flags.c_contiguous:
-                words += (leaf.ctypes.data, len(leaf))
-            else:
-                raise TypeError(f"expected a flat array of {dtype}")
-        pinned = Pinned(np.array(words, np.intp).tobytes())
-        pinned.value = value
-        return pinned
-
-
-def _leaves(value: Any) -> list[Any]:
-    return (
-        [leaf for part in value for leaf in _leaves(part)] if isinstance(value, tuple) else [value]
-    )
-
-
-def _assemble(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
-    if isinstance(kind, types.Array):
-        return _make_array(context, builder, kind, next(words), next(words))
-    if isinstance(kind, types.BaseTuple):
-        parts = [_assemble(context, builder, part, words) for part in kind]
-        return context.make_tuple(builder, kind, parts)
-    return context.cast(builder, next(words), types.intp, kind)

@@ -15,7 +15,7 @@ register_model(PythonObject)(models.OpaqueModel)
 
 
 @unbox(PythonObject)
-def _borrow_argument(kind: Any, pointer: Any, context: Any) -> Any:
+def borrow_argument(kind: Any, pointer: Any, context: Any) -> Any:
     return NativeValue(pointer)
 
 

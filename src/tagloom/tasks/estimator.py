@@ -6,6 +6,7 @@ It does not inherit from scikit-learn, whose import takes longer than loading a 
 import inspect
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
 from tagloom.core.errors import NotFittedError, excerpt, require
@@ -22,6 +23,7 @@ Learnt = TypeVar("Learnt")
 class Estimator(ABC):
     kind: ClassVar[str]  # its name in model files
     _unsaved_settings: ClassVar[tuple[str, ...]] = ()  # those that the learnt model absorbs
+    _not_fitted: ClassVar[type[NotFittedError]] = NotFittedError
 
     history_: list[Epoch]
 
@@ -62,22 +64,50 @@ class Estimator(ABC):
 
         return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
 
-    def _training_settings(self, *, has_dev: bool) -> Settings:
-        settings = checked_settings(self.get_params())
-        require(has_dev or not settings.early_stopping, "early stopping needs a development set")
+    def _training_settings(self, dev: object, suited: Mapping[str, Any] = {}) -> Settings:
+        settings = checked_settings(self._given_or(suited))
+        require(
+            dev is not None or not settings.early_stopping, "early stopping needs a development set"
+        )
         return settings
+
+    def _given_or(self, suited: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings, with `suited` values for those that were left as None."""
+        given = self.get_params()
+        if given["algorithm"] not in (None, suited.get("algorithm")):
+            # Another trainer runs as published, without what was tuned for the usual one.
+            plain = {"max_iter": None, "dropout": 0.0}
+            suited = {name: plain.get(name, value) for name, value in suited.items()}
+        return given | {name: value for name, value in suited.items() if given[name] is None}
 
     def _fitted(self, learnt: Learnt | None) -> Learnt:
         if learnt is None:
-            raise NotFittedError(f"this {type(self).__name__} has not been trained: call fit first")
+            raise self._not_fitted(
+                f"this {type(self).__name__} has not been trained: call fit first"
+            )
         return learnt
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file. If that fails, any earlier file stays whole."""
         with self._lock:
             self._fitted(getattr(self, "history_", None))
-            settings = self.get_params() | dict.fromkeys(self._unsaved_settings)
-            model_file.write(path, self._packed(settings))
+            model_file.write(path, model_file.pack(self.contents()))
+
+    def contents(self) -> Contents:
+        """What `save` writes."""
+        with self._lock:
+            return self._with(self._saved_settings())
+
+    def _saved_settings(self) -> dict[str, Any]:
+        settings = self.get_params()
+        for name in self._unsaved_settings:
+            is_default = (
+                isinstance(settings[name], str) and settings[name] == self._defaults()[name]
+            )
+            settings[name] = settings[name] if is_default else None
+        if not isinstance(settings.get("features", ""), str):
+            settings["features"] = None  # A template is in the model, and code is never saved.
+        return settings
 
     @classmethod
     def load(cls, path: PathLike, **given: Any) -> Self:
@@ -95,11 +125,11 @@ class Estimator(ABC):
         estimator._unpack(contents)
         return estimator
 
-    def _packed(self, settings: dict[str, Any]) -> bytes:
+    def _with(self, settings: dict[str, Any]) -> Contents:
         fields, arrays = self._contents()
         history = [epoch._asdict() for epoch in getattr(self, "history_", [])]
         common = {"kind": self.kind, "settings": settings, "history": history}
-        return model_file.pack(Contents(common | fields, arrays))
+        return Contents(common | fields, arrays)
 
     def _unpack(self, contents: Contents) -> None:
         self._restore(contents)
@@ -113,7 +143,7 @@ class Estimator(ABC):
 
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
         with self._lock:
-            return self.get_params(), self._packed({})
+            return self.get_params(), model_file.pack(self._with({}))
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         settings, packed = state

@@ -20,6 +20,7 @@ class Edits:
         self.entries: Tags = {}
         self.hints: Tags = {}
         self.removed: Tags = {}
+        self.tags: dict[str, str] = {}  # of the entries and hints that have one
         self.rules = WordRules()
 
     def add(
@@ -31,6 +32,7 @@ class Edits:
         words = dict(zip(map(checked_word, words), words.values(), strict=True))
         self._forget(words, model)
         (self.hints if hint else self.entries).update(words)
+        self.tags.update((word, tag) for word, tag in words.items() if tag)
         self.rules.mark(words, 0 if hint else FORCED)
         if hint and model:
             model.mark_words(words, HINT)
@@ -44,7 +46,8 @@ class Edits:
     def _forget(self, words: Collection[str], model: SegmenterModel | None) -> None:
         if model and self.hints:
             model.mark_words([word for word in words if word in self.hints], HINT, on=False)
-        for group in filter(None, (self.entries, self.hints, self.removed)):
+        groups: list[dict[str, Any]] = [self.entries, self.hints, self.removed, self.tags]
+        for group in filter(None, groups):
             for word in words:
                 group.pop(word, None)
 

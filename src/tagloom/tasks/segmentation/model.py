@@ -1,6 +1,6 @@
 """What a segmenter has learnt: n-grams, lexicon and weights, and how they grow and are stored."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +17,12 @@ from tagloom.core.arrays import (
 )
 from tagloom.core.errors import require
 from tagloom.core.rows import Corpus, Examples, LabelSets, Rows
-from tagloom.features import characters, lexicon
+from tagloom.features import characters, folding, lexicon
 from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables
 from tagloom.features.pair_index import PairIndex
 from tagloom.features.text_rules import ALL_RUNS
 from tagloom.features.trie import Trie
-from tagloom.features.unicode import N_CODE_POINTS, is_space, unicode, width_folds
+from tagloom.features.unicode import is_space, unicode
 from tagloom.features.user_dictionary import DictionaryView
 from tagloom.formats.model_file import Contents
 from tagloom.tasks.segmentation.decode import Decoder
@@ -43,12 +43,8 @@ class SegmenterModel:
     weights: Array  # covers the whole capacity of `ngrams`, so a reader never indexes past it
 
     @classmethod
-    def untrained(cls, *, full: bool, fold: Mapping[str, str]) -> "SegmenterModel":
-        pairs = {ord(a): ord(b) for a, b in fold.items()}
-        if full:
-            pairs = {odd: pairs.get(usual, usual) for odd, usual in width_folds().items()} | pairs
-        folds = _fold_table(np.array(list(pairs.items()), np.int32).reshape(-1, 2))
-        ngrams = PairIndex.of()
+    def untrained(cls, *, full: bool, fold: object) -> "SegmenterModel":
+        folds, ngrams = folding.fold_table(fold, widths=full), PairIndex.of()
         return cls(full, ALL_RUNS, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))
 
     def chain(self) -> Chain:
@@ -152,10 +148,9 @@ class SegmenterModel:
         rows = self.weights[: _weight_count(self.ngrams.size)].view("V16")
         halves = rows.view(np.uint64)
         nonzero = (halves[::2] | halves[1::2]) != 0
-        folded = np.flatnonzero(self.folds).astype(np.int32)
         edges, marks = self.lexicon.arrays()
         arrays = {
-            "folds": np.column_stack([folded, folded ^ self.folds[folded]]),
+            "folds": folding.pairs_of(self.folds),
             "ngrams": self.ngrams.listed(),
             "lexicon_edges": edges,
             "lexicon_marks": marks,
@@ -166,8 +161,7 @@ class SegmenterModel:
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "SegmenterModel":
-        folds = contents.array("folds", np.int32, columns=2)
-        require(within(folds, 0, N_CODE_POINTS - 1), "it folds to or from no character")
+        folds = folding.table_of(contents.array("folds", np.int32, columns=2))
         marks = contents.array("lexicon_marks", np.uint8)
         require(within(marks, 0, 2 * lexicon.HINT - 1), "its lexicon has unknown marks")
         whole_runs = contents.field("whole_runs", int)
@@ -185,9 +179,7 @@ class SegmenterModel:
         weights.view("V16")[np.flatnonzero(nonzero)] = rows.ravel().view("V16")
 
         words = Trie(contents.array("lexicon_edges", np.int32, columns=2), marks)
-        return cls(
-            contents.field("full", bool), whole_runs, _fold_table(folds), ngrams, words, weights
-        )
+        return cls(contents.field("full", bool), whole_runs, folds, ngrams, words, weights)
 
 
 def _weight_count(n_ngrams: int) -> int:
@@ -196,9 +188,3 @@ def _weight_count(n_ngrams: int) -> int:
 
 def _weights_for(ngrams: PairIndex, first: Array) -> Array:
     return aligned_copy(first, size=_weight_count(ngrams.capacity), dtype=np.float32)
-
-
-def _fold_table(pairs: Array) -> Array:
-    table = np.zeros(N_CODE_POINTS, np.int32)
-    table[pairs[:, 0]] = pairs[:, 0] ^ pairs[:, 1]
-    return table

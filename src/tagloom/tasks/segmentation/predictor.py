@@ -2,22 +2,20 @@
 
 import functools
 from collections.abc import Callable
-from types import MethodType
 from typing import NamedTuple
 
 import numpy as np
 
 from tagloom.chain.bmes import GLUE
 from tagloom.core.arrays import Array, code_points, text_of
-from tagloom.features.characters import CharacterTables
 from tagloom.features.pair_index import ABSENT, find
-from tagloom.features.trie import TrieView
 from tagloom.features.unicode import SPACE, Unicode
-from tagloom.features.user_dictionary import FORCED, REMOVED, DictionaryView
+from tagloom.features.user_dictionary import FORCED, REMOVED
 from tagloom.native import cpython
+from tagloom.native.bound import bound_kernel, unpin
 from tagloom.native.casts import unsigned
-from tagloom.native.jit import inline, kernel, object_kernel, subroutine
-from tagloom.native.memory import Pinner, allocate, carve, release
+from tagloom.native.jit import inline, kernel, subroutine
+from tagloom.native.memory import allocate, carve, release
 from tagloom.tasks.segmentation.decode import (
     Decoder,
     Scratch,
@@ -31,37 +29,23 @@ Span = tuple[str, int, int]
 _NEWLINE, _BLANK = ord("\n"), ord(" ")
 
 
-def _prototype() -> Decoder:
-    u8, u16, i32, f32 = (np.empty(0, kind) for kind in (np.uint8, np.uint16, np.int32, np.float32))
-    trie = TrieView(i32, u8)
-    characters = CharacterTables(True, u16, i32, i32, trie)
-    return Decoder(
-        f32, 0, Unicode(u16, u8), characters, DictionaryView(0, trie, u8, np.empty(0, np.uint32))
-    )
-
-
-_PINNER = Pinner(_prototype())
-_unpin = _PINNER.unpin
-
-
 class Predictor:
     """Cuts with one state of a model. Any number of threads may share it."""
 
     def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
-        self._pinned = _PINNER.pin(decoder)
 
     @functools.cached_property
     def cut(self) -> Callable[[str], list[str]]:
-        return MethodType(_cut(), self._pinned)
+        return _cut(self._decoder)
 
     @functools.cached_property
     def tokenize(self) -> Callable[[str], list[Span]]:
-        return MethodType(_tokenize(), self._pinned)
+        return _tokenize(self._decoder)
 
     @functools.cached_property
     def tokenize_for_search(self) -> Callable[[str], list[Span]]:
-        return MethodType(_tokenize_for_search(), self._pinned)
+        return _tokenize_for_search(self._decoder)
 
     def ends(self, codes: Array, bounds: Array) -> Array:
         """Whether a token ends at each character of several texts. Runs without the GIL."""
@@ -137,9 +121,9 @@ def _decode_text(decoder: Decoder, text: object) -> _Decoded:
     return _Decoded(block, codes, ends, scratch)
 
 
-@object_kernel
+@bound_kernel
 def _cut(pinned: object, text: object) -> object:
-    block, codes, ends, _ = _decode_text(_unpin(pinned), text)
+    block, codes, ends, _ = _decode_text(unpin(pinned), text)
     if len(block) == 0:
         return cpython.null()
     # The codes have done their job, so their room takes the offsets at which tokens end.
@@ -158,14 +142,14 @@ def _cut(pinned: object, text: object) -> object:
     return words
 
 
-@object_kernel
+@bound_kernel
 def _tokenize(pinned: object, text: object) -> object:
-    return _spans(_unpin(pinned), text, False)
+    return _spans(unpin(pinned), text, False)
 
 
-@object_kernel
+@bound_kernel
 def _tokenize_for_search(pinned: object, text: object) -> object:
-    return _spans(_unpin(pinned), text, True)
+    return _spans(unpin(pinned), text, True)
 
 
 @subroutine

@@ -4,12 +4,12 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Iterable, Iterator, KeysView, Mapping
-from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from tagloom.chain.model import Chain
+from tagloom.core import DATA
 from tagloom.core.arrays import text_of
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
@@ -32,8 +32,6 @@ from tagloom.tasks.segmentation.model import SegmenterModel
 from tagloom.tasks.segmentation.predictor import Predictor, Span
 
 Sentences = Iterable[Iterable[str]]
-
-_BUNDLED = Path(__file__).parents[2] / "data" / "chinese.tagloom"
 
 
 class Segmenter(Estimator):
@@ -98,7 +96,7 @@ class Segmenter(Estimator):
     @classmethod
     def pretrained(cls) -> Self:
         """A fresh copy of the bundled Chinese model."""
-        return cls.load(_BUNDLED)
+        return cls.load(DATA / "chinese.tagloom")
 
     def fit(
         self,
@@ -110,7 +108,7 @@ class Segmenter(Estimator):
     ) -> Self:
         """Learn from lists of words. `dev` is scored, and `callback` called, after each epoch."""
         require(y is None, "a segmenter learns from lists of words alone; pass dev= by name")
-        settings = self._training_settings(has_dev=dev is not None)
+        settings = self._training_settings(dev)
         gold = Gold.of(sentences, "the training set").in_short_sentences()
         dev_gold = None if dev is None else Gold.of(dev, "the development set")
         if self.warm_start and self._model:
@@ -141,16 +139,9 @@ class Segmenter(Estimator):
             self.features in ("full", "basic"),
             f'features must be "full" or "basic", not {excerpt(self.features)}',
         )
-        full, fold = self.features == "full", self.fold or {}
+        full = self.features == "full"
         require(full or self.lexicon is None, 'a lexicon needs features="full"')
-        require(
-            isinstance(fold, Mapping)
-            and all(
-                isinstance(side, str) and len(side) == 1 for pair in fold.items() for side in pair
-            ),
-            "fold must map single characters to single characters",
-        )
-        model = SegmenterModel.untrained(full=full, fold=fold)
+        model = SegmenterModel.untrained(full=full, fold=self.fold)
         if isinstance(self.lexicon, Iterator | KeysView):  # These would not refit or pickle.
             self.lexicon = list(self.lexicon)
         counts = _word_counts(self.lexicon)
@@ -243,6 +234,17 @@ class Segmenter(Estimator):
             require(full or not hint, 'hints need a model with features="full"')
             self._edits.add(words, self._model, hint=hint)
             self._predictor = None
+
+    @property
+    def tags_(self) -> Mapping[str, str]:
+        """The tag of each added word that has one."""
+        return self._edits.tags
+
+    def take_edits(self, other: "Segmenter") -> None:
+        """Add and remove the words that `other` has had added and removed."""
+        self.add_words(other._edits.hints, hint=True)
+        self.add_words(other._edits.entries)
+        self._remove(list(other._edits.removed))
 
     def remove_word(self, word: str) -> None:
         """Stop `word` from coming out as one token, whether it was an entry or the model's idea."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -12,21 +13,18 @@ from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array, within
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
-from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.core.rows import Corpus, Examples, LabelSets
 from tagloom.features.selection import Census, Thresholds, count_steps
 from tagloom.features.source import Batch, joined, without_zeros
-from tagloom.learn.problem import Problem
+from tagloom.learn.problem import Problem, precision_for
 from tagloom.metrics.labels import label_scores
-from tagloom.metrics.schemes import best_scheme, fits, tag_of
+from tagloom.metrics.schemes import best_scheme, fits, tag_of, unreachable
 from tagloom.metrics.spans import span_scores
 from tagloom.tasks.tagging import decoders
 from tagloom.tasks.tagging.labels import Label, LabelCoder
 from tagloom.tasks.tagging.model import TaggerModel, input_batches
-from tagloom.tasks.tagging.parameters import NamedParameters, Parameters
+from tagloom.tasks.tagging.parameters import AttributeParameters, Parameters
 
-# Training runs in float32 unless some value or weight is larger than this.
-_LARGEST_SINGLE = 1e5
 # "auto" takes labels that look like a scheme for one unless more sequences than this break it.
 _MOST_ILL_FORMED = 1 / 3
 
@@ -34,7 +32,7 @@ _MOST_ILL_FORMED = 1 / 3
 class Selection(NamedTuple):
     """The settings that decide which weights and rules a model has."""
 
-    all_possible_states: bool | None
+    every_from: float  # see `Thresholds`
     all_possible_transitions: bool
     min_count: int
     min_sum: float | None
@@ -72,10 +70,8 @@ class Lesson:
             labels, parameters, transitions, scheme, n_ill_formed, algorithm or earlier.algorithm
         )
 
-        # An earlier model keeps float64, so that weights which nothing touches stay as they are.
         values = [importance, *(rows.values for part in parts for rows in part[1:])]
-        modest = all(within(array, -_LARGEST_SINGLE, _LARGEST_SINGLE) for array in values)
-        dtype = np.float32 if modest and algorithm != "iis" and not known else np.float64
+        dtype = precision_for(*values, fresh=algorithm != "iis" and not known)
         examples = Examples(joined(parts, dtype), gold, importance)
         del parts, values
         chain, self._index = self._model.lay_out(dtype)
@@ -86,21 +82,21 @@ class Lesson:
             least = max(selection.min_sum or 0, not selection.all_possible_transitions)
             counts = count_steps(gold, bounds, len(labels))
             learnable[steps[:-1]] = (counts >= least) | (transitions[:-1] != 0)
-        learnable[steps[-1]] = selection.start_state and isinstance(parameters, NamedParameters)
+        learnable[steps[-1]] = selection.start_state and isinstance(parameters, AttributeParameters)
         self.problem = Problem(chain, examples, learnable)
 
-    def judge_on(self, dev: Any) -> Callable[[Chain], dict[str, float]]:
+    def judge_on(self, dev: Any, *, partial: bool) -> Callable[[Chain], dict[str, float]]:
         require(isinstance(dev, tuple | list) and len(dev) == 2, "dev must be a pair (X, y)")
         model, legal = self._model, self._model.legal()
-        coder = LabelCoder(model.labels, grow=True, sets=False)
-        codes, bounds = coder.read(dev[1], "the development y")
-        names = np.array(coder.labels, object)
-        gold = np.split(names[codes.codes], bounds[1:-1])
+        coder = LabelCoder(model.labels, grow=True, sets=partial)
+        (codes, _), bounds = coder.read(dev[1], "the development y")
+        names = np.array([*coder.labels, None], object)  # Only single labels are scored.
+        gold = np.split(names[codes.clip(-1)], bounds[1:-1])
         batches = list(
             input_batches(model.parameters, dev[0], "the development X", bounds, "its y")
         )
         corpora = [model.parameters.corpus(batch, model.labels, grow=False) for batch in batches]
-        has_spans = model.scheme and all(map(tag_of, names))
+        has_spans = model.scheme and all(map(tag_of, names[:-1])) and within(codes, 0, math.inf)
 
         def judge(chain: Chain) -> dict[str, float]:
             chain = chain.with_weights(chain.weights, np.float64).limited_to(legal)
@@ -116,14 +112,10 @@ class Lesson:
 
         return judge
 
-    def learnt(self, chain: Chain) -> TaggerModel:
+    def learnt(self, chain: Chain, negligible: float) -> TaggerModel:
         del self.problem
-        bound = LARGEST_WEIGHT["float64"]
-        require(
-            within(chain.weights.astype(np.float64), -bound, bound),
-            "training overflowed; scale the feature values down",
-        )
-        self._model.parameters.keep(chain.weights[self._index])
+        weights = chain.weights[self._index]
+        self._model.parameters.keep(weights * (np.abs(weights) >= negligible))
         transitions = chain.weights[transition_index(chain.n_labels)].astype(np.float64)
         return dataclasses.replace(self._model, transitions=transitions)
 
@@ -138,11 +130,9 @@ def _read(
 ) -> list[Corpus]:
     """The rows of X. The parameters gain its attributes, and the weights chosen for them."""
     (gold, bounds), parts = answers, []
-    named = parameters if isinstance(parameters, NamedParameters) else None
+    named = parameters if isinstance(parameters, AttributeParameters) else None
     require(named or selection.min_count == 1, "min_count does not apply to feature functions")
-    every = selection.all_possible_states
-    every_from = named.source.every_from if named and every is None else 1 if every else math.inf
-    thresholds = Thresholds(selection.min_count, every_from, selection.min_sum)
+    thresholds = Thresholds(selection.min_count, selection.every_from, selection.min_sum)
     censuses = [Census(len(labels), thresholds, edges=edges) for edges in (False, True) if named]
     for batch in input_batches(parameters, X, "X", bounds, "y"):
         part = parameters.corpus(batch, labels, grow=True)
@@ -162,11 +152,17 @@ def _scheme(
 ) -> tuple[str | None, int]:
     if wanted is None:
         return None, 0
-    if wanted == "auto" and earlier and fits(labels, earlier):
-        wanted = earlier  # A few new sequences are too little to judge by.
-    scheme, broken = best_scheme(wanted, labels, gold.codes, bounds)
+    # A few new sequences are too little to choose a scheme by, but they can refute the old one.
+    keeps = wanted == "auto" and earlier and fits(labels, earlier)
+    scheme, broken = best_scheme(earlier if keeps else wanted, labels, gold.codes, bounds)
     if wanted == "auto" and broken > _MOST_ILL_FORMED * (len(bounds) - 1):
         return None, 0
+    if scheme and broken and (lost := unreachable(labels, scheme)):
+        warnings.warn(
+            f"no well-formed {scheme} sequence has the labels {excerpt(lost)}, so they will never "
+            "be predicted; mend the data, or set scheme to None",
+            stacklevel=4,
+        )
     return scheme, broken
 
 

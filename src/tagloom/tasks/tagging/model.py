@@ -1,7 +1,7 @@
 """What a tagger has learnt, and how it decodes. It never changes, so threads may share it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +11,18 @@ from tagloom.chain.layout import transition_index
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError, require
+from tagloom.core.inputs import items_of
 from tagloom.core.limits import MOST_LABELS
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.source import Batch, batches_of
 from tagloom.formats.model_file import Contents
+from tagloom.learn.problem import precision_for
 from tagloom.metrics.schemes import SCHEMES, fits, legal_steps
+from tagloom.tasks.encoders import WordEncoder
 from tagloom.tasks.tagging import decoders
 from tagloom.tasks.tagging.labels import Label, LabelCoder, is_label
 from tagloom.tasks.tagging.parameters import Parameters, parameters_from
+from tagloom.tasks.tagging.quick import Quick, quick_tagger
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,15 @@ class TaggerModel:
     scheme: str | None
     n_ill_formed: int
     algorithm: str
+
+    @classmethod
+    def untrained(cls, parameters: Parameters) -> "TaggerModel":
+        return cls([], parameters, np.zeros((1, 0)), None, 0, "")
+
+    def pruned(self, min_weight: float) -> "TaggerModel":
+        parameters = self.parameters.copy()
+        parameters.keep(parameters.weights * (np.abs(parameters.weights) >= min_weight))
+        return replace(self, parameters=parameters)
 
     def lay_out(self, dtype: Any) -> tuple[Chain, Array]:
         """A chain without the scheme, and where the parameters' weights lie in it."""
@@ -44,21 +57,49 @@ class TaggerModel:
         return self.lay_out(np.float64)[0].limited_to(self.legal())
 
     @cached_property
+    def _viterbi_chain(self) -> Chain:
+        """Word features are all 1, so their weights need no more digits than training had."""
+        if isinstance(self.parameters.source, WordEncoder):
+            dtype = precision_for(self.parameters.weights, self.transitions, fresh=True)
+            return self.lay_out(dtype)[0].limited_to(self.legal())
+        return self.chain
+
+    @cached_property
+    def quick(self) -> Quick:
+        """The best labels of one sequence, or None if it needs `decode`."""
+        source, labels = self.parameters.source, self._label_array
+        if isinstance(source, FeatureFunctions):
+            return lambda sequence: None
+        return quick_tagger(source, self._viterbi_chain, labels) or (lambda sequence: None)
+
+    def best(self, X: Any, allowed: Any) -> list[Any]:
+        if allowed is None and type(X) is list:
+            results = list(map(self.quick, X))
+            if None not in results:
+                return results
+        return self.decode(X, allowed, "allowed", decoders.best)
+
+    @cached_property
     def _label_array(self) -> Array:
         return np.array(self.labels, object)
 
     def decode(self, X: Any, allowed: Any, name: str, decoder: decoders.Decoder) -> list[Any]:
         """`name` is what errors call `allowed`."""
         results: list[Any] = []
+        chain = self._viterbi_chain if decoder is decoders.best else self.chain
         limits = bounds = None
         if allowed is not None:
+            X, allowed = _spelt_out(X, allowed, name)
             limits, bounds = LabelCoder(self.labels, grow=False, sets=True).read(allowed, name)
         for batch in input_batches(self.parameters, X, "X", bounds, name):
             corpus, own = self.parameters.corpus(batch, self.labels, grow=False), None
             if limits and bounds is not None:
                 own = limits._replace(codes=limits.codes[bounds[batch.first] :])
             results += decoders.decode(
-                decoders.Job(self.chain, corpus, own, batch, self._label_array), decoder
+                decoders.Job(
+                    chain, corpus.astype(chain.weights.dtype), own, batch, self._label_array
+                ),
+                decoder,
             )
         return results
 
@@ -88,6 +129,18 @@ class TaggerModel:
         parameters = parameters_from(contents, len(labels), features)
         counted, algorithm = contents.field("n_ill_formed", int), contents.field("algorithm", str)
         return cls(labels, parameters, transitions, scheme, counted, algorithm)
+
+
+def _spelt_out(X: Any, allowed: Any, name: str) -> tuple[Any, list[Any]]:
+    """None in place of a whole sequence of `allowed` stands for None at each position."""
+    allowed = list(items_of(allowed, name, "a list of sequences"))
+    if any(labels is None for labels in allowed):
+        X = [
+            x if isinstance(x, Sized) else list(x) for x in items_of(X, "X", "a list of sequences")
+        ]
+        for number, (x, labels) in enumerate(zip(X, allowed, strict=False)):
+            allowed[number] = [None] * len(x) if labels is None else labels
+    return X, allowed
 
 
 def input_batches(

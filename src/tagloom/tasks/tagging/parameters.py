@@ -1,169 +1,135 @@
 """A tagger's feature source together with its weights, in a form free of the chain's layout.
 
-There are two kinds. Dicts and templates give named attributes, with a weight for each chosen pair
-of an attribute and labels. Feature functions have one weight each.
+There are two kinds. An encoder gives attributes, with a weight for each chosen pair of an
+attribute and labels. Feature functions have one weight each.
 """
 
 import copy
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tagloom.chain import layout
 from tagloom.chain.model import Chain
-from tagloom.core.arrays import Array, offsets_of, within
+from tagloom.core.arrays import Array, within
 from tagloom.core.errors import TagloomError, excerpt, require
-from tagloom.core.rows import Corpus, Rows
+from tagloom.core.rows import Corpus
 from tagloom.features.functions import FeatureFunctions
-from tagloom.features.items import Items
-from tagloom.features.names import WORD, Names
-from tagloom.features.source import Batch, NamedRows
-from tagloom.features.template import Template
-from tagloom.features.vocabulary import Vocabulary
-from tagloom.formats.model_file import Contents
+from tagloom.features.source import Batch
+from tagloom.formats.model_file import Contents, compact
+from tagloom.tasks.encoders import KINDS, Encoder, encoder_from
 from tagloom.tasks.tagging.labels import Label
 
 
-class _Table:
+class Table(NamedTuple):
     """The weights of one kind of attribute: state or edge."""
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary | None = None,
-        keys: Array | None = None,
-        weights: Array | None = None,
-    ) -> None:
-        self.vocabulary = vocabulary or Vocabulary()
-        self.keys = np.empty(0, np.int64) if keys is None else keys  # sorted; see `layout`
-        self.weights = np.empty(0) if weights is None else weights
+    keys: Array = np.empty(0, np.int64)  # sorted; see `layout`
+    weights: Array = np.empty(0)
 
-    def rows(self, named: NamedRows | None, grow: bool) -> Rows:
-        if named is None:
-            return Rows.none(np.float64)
-        return Rows(named.offsets, self.vocabulary.numbers(named.names, grow=grow), named.values)
+    def plus(self, keys: Array) -> "Table":
+        if len(self.keys) == 0:
+            return Table(keys, np.zeros(len(keys)))
+        new = keys[self.keys[self.keys.searchsorted(keys) % len(self.keys)] != keys]
+        places = self.keys.searchsorted(new)
+        return Table(np.insert(self.keys, places, new), np.insert(self.weights, places, 0))
 
-    def add(self, keys: Array) -> None:
-        keys = np.union1d(self.keys, keys) if len(self.keys) else keys
-        weights = np.zeros(len(keys))
-        weights[np.searchsorted(keys, self.keys)] = self.weights
-        self.keys, self.weights = keys, weights
-
-    def without_zeros(self) -> "_Table":
+    def without_zeros(self) -> tuple["Table", Array]:
+        """With its attributes numbered afresh; and their old numbers."""
         kept = self.weights != 0
         attributes, previous, labels = layout.split_keys(self.keys[kept])
         is_first = np.diff(attributes, prepend=0) > 0
         keys = layout.make_keys(np.cumsum(is_first), previous, labels)
-        used = attributes[is_first]
-        vocabulary = (
-            self.vocabulary if len(used) == self.vocabulary.size else self.vocabulary.subset(used)
-        )
-        return _Table(vocabulary, keys, self.weights[kept])
+        return Table(keys, self.weights[kept]), attributes[is_first]
 
-    def arrays(self, kind: str) -> dict[str, Array]:
-        names, (attributes, previous, labels) = (
-            self.vocabulary.names(),
-            layout.split_keys(self.keys),
-        )
+    def arrays(self, kind: str, n_attributes: int) -> dict[str, Array]:
+        attributes, previous, labels = layout.split_keys(self.keys)
+        counts = np.bincount(attributes, minlength=n_attributes + 1)[1:]
         return {
-            f"{kind}_names": names.data,
-            f"{kind}_name_words": np.diff(names.starts).astype(np.int32),
-            f"{kind}_counts": np.bincount(attributes, minlength=len(names.starts))[1:].astype(
-                np.int32
-            ),
-            f"{kind}_labels": np.column_stack([previous, labels]).astype(np.uint16),
-            f"{kind}_weights": self.weights,
-        }
+            f"{kind}_counts": counts.astype(np.uint32 if kind == "edge" else np.uint16),
+            f"{kind}_labels": labels.astype(np.uint16),
+            f"{kind}_weights": compact(self.weights),
+        } | ({"edge_previous": previous.astype(np.uint16)} if kind == "edge" else {})
 
     @classmethod
     def from_contents(
-        cls, contents: Contents, kind: str, n_previous: int, n_labels: int
-    ) -> "_Table":
-        data, words = (
-            contents.array(f"{kind}_names", np.uint8),
-            contents.array(f"{kind}_name_words", np.int32),
-        )
-        counts = contents.array(f"{kind}_counts", np.int32)
-        previous, labels = contents.array(f"{kind}_labels", np.uint16, columns=2).T
-        weights = contents.weights(f"{kind}_weights", np.float64)
+        cls, contents: Contents, kind: str, n_attributes: int, n_labels: int
+    ) -> "Table":
+        counts = contents.array(f"{kind}_counts", np.uint32 if kind == "edge" else np.uint16)
+        labels = contents.array(f"{kind}_labels", np.uint16)
+        previous = contents.array("edge_previous", np.uint16) if kind == "edge" else 0 * labels
+        weights = contents.weights(f"{kind}_weights").astype(np.float64)
         require(
-            within(words, 0, len(data)) and WORD * words.sum() == len(data),
-            "its feature names are malformed",
-        )
-        require(
-            len(counts) == len(words)
+            len(counts) == n_attributes
             and within(counts, 0, len(weights))
-            and counts.sum() == len(weights) == len(labels),
+            and counts.sum() == len(weights) == len(labels) == len(previous),
             "its weights do not match its features",
         )
         require(
-            within(previous, 0, n_previous - 1) and within(labels, 0, n_labels - 1),
+            within(previous, 0, n_labels - 1) and within(labels, 0, n_labels - 1),
             "a weight has no label",
         )
         keys = layout.make_keys(np.arange(1, len(counts) + 1).repeat(counts), previous, labels)
         require((np.diff(keys) > 0).all(), "its weights are out of order")
-        return cls(Vocabulary(Names(data.copy(), offsets_of(words))), keys, weights)
+        return cls(keys, weights)
 
 
-class NamedParameters:
-    def __init__(self, source: Items | Template, tables: Sequence[_Table] = ()) -> None:
+class AttributeParameters:
+    def __init__(self, source: Encoder, tables: Sequence[Table] = (Table(), Table())) -> None:
         self.source = source
-        self._states, self._edges = tables or (_Table(), _Table())
+        self.tables = list(tables)
 
     def copy(self) -> Self:
-        tables = (self._states, self._edges)
-        return type(self)(
-            self.source,
-            [_Table(Vocabulary(t.vocabulary.names()), t.keys, t.weights) for t in tables],
-        )
+        return type(self)(self.source.copy(), self.tables)
 
     def corpus(self, batch: Batch, labels: Sequence[Label], *, grow: bool) -> Corpus:
-        states, edges = self.source.named_rows(batch)
-        return Corpus(batch.bounds, self._states.rows(states, grow), self._edges.rows(edges, grow))
+        return self.source.corpus(batch, grow=grow)
 
-    def add_weights(self, state_keys: Array, edge_keys: Array) -> None:
-        self._states.add(state_keys)
-        self._edges.add(edge_keys)
+    def add_weights(self, *keys: Array) -> None:
+        self.tables = list(map(Table.plus, self.tables, keys))
 
     def lay_out(self, n_labels: int, dtype: Any) -> tuple[Chain, Array]:
         """A chain that holds these weights, and where it holds them."""
-        states, edges = self._states, self._edges
-        sizes = states.vocabulary.size + 1, edges.vocabulary.size + 1
-        chain, index = layout.separate_weights(n_labels, (states.keys, edges.keys), sizes, dtype)
-        chain.weights[index] = np.concatenate([states.weights, edges.weights])
+        (states, edges), (n_states, n_edges) = self.tables, self.source.sizes
+        keys, sizes = (states.keys, edges.keys), (n_states + 1, n_edges + 1)
+        chain, index = layout.separate_weights(n_labels, keys, sizes, dtype)
+        chain.weights[index] = self.weights
         return chain, index
 
     def keep(self, weights: Array) -> None:
         """Take learnt weights, in the order of `lay_out`. Those that are zero are dropped."""
-        self._states.weights, self._edges.weights = np.split(
-            weights.astype(np.float64), [len(self._states.keys)]
-        )
-        self._states, self._edges = self._states.without_zeros(), self._edges.without_zeros()
+        for kind, own in enumerate(np.split(weights, [len(self.tables[0].keys)])):
+            table = self.tables[kind]._replace(weights=own.astype(np.float64))
+            self.tables[kind], used = table.without_zeros()
+            if len(used) < self.source.sizes[kind]:
+                self.source.keep(kind, used)
+
+    @property
+    def weights(self) -> Array:
+        return np.concatenate([table.weights for table in self.tables])
 
     def listed(self, labels: Sequence[Label]) -> dict[tuple[Any, ...], float]:
         listed = {}
-        for table in (self._states, self._edges):
-            names, columns = (
-                table.vocabulary.names().strings(),
-                (*layout.split_keys(table.keys), table.weights),
-            )
-            for attribute, p, y, weight in zip(
-                *(column.tolist() for column in columns), strict=True
-            ):
-                step = (labels[y],) if table is self._states else (labels[p], labels[y])
-                listed[names[attribute - 1], *step] = weight
+        for kind, (keys, weights) in enumerate(self.tables):
+            names = self.source.names(kind, np.arange(1, self.source.sizes[kind] + 1))
+            columns = (column.tolist() for column in (*layout.split_keys(keys), weights))
+            for attribute, p, y, weight in zip(*columns, strict=True):
+                listed[names[attribute - 1], *[labels[p]] * kind, labels[y]] = weight
         return listed
 
     def contents(self) -> Contents:
-        source = {"template": self.source.text} if isinstance(self.source, Template) else {}
-        return Contents(source, self._states.arrays("state") | self._edges.arrays("edge"))
+        fields, arrays = self.source.contents()
+        for table, kind, size in zip(self.tables, KINDS, self.source.sizes, strict=True):
+            arrays |= table.arrays(kind, size)
+        return Contents(fields, arrays)
 
 
 class FunctionParameters:
     def __init__(self, source: FeatureFunctions, weights: Array | None = None) -> None:
         self.source = source
         self._counts = len(source.state), len(source.transition)
-        self._weights = np.zeros(sum(self._counts)) if weights is None else weights
+        self.weights = np.zeros(sum(self._counts)) if weights is None else weights
 
     def copy(self) -> Self:
         return copy.copy(self)
@@ -173,11 +139,11 @@ class FunctionParameters:
 
     def lay_out(self, n_labels: int, dtype: Any) -> tuple[Chain, Array]:
         chain, index = layout.shared_weights(n_labels, self._counts, dtype)
-        chain.weights[index] = self._weights
+        chain.weights[index] = self.weights
         return chain, index
 
     def keep(self, weights: Array) -> None:
-        self._weights = weights.astype(np.float64)
+        self.weights = weights.astype(np.float64)
 
     def listed(self, labels: Sequence[Label]) -> dict[tuple[Any, ...], float]:
         keys = [
@@ -185,35 +151,22 @@ class FunctionParameters:
             for kind, count in zip(("state", "transition"), self._counts, strict=True)
             for number in range(count)
         ]
-        return dict(zip(keys, self._weights.tolist(), strict=True))
+        return dict(zip(keys, self.weights.tolist(), strict=True))
 
     def contents(self) -> Contents:
-        return Contents({"functions": self.source.names()}, {"function_weights": self._weights})
+        return Contents({"functions": self.source.names()}, {"function_weights": self.weights})
 
 
-Parameters = NamedParameters | FunctionParameters
-
-
-def new_parameters(features: object) -> Parameters:
-    if isinstance(features, FeatureFunctions):
-        return FunctionParameters(features)
-    if features is None or isinstance(features, Template):
-        return NamedParameters(features or Items())
-    raise TagloomError(
-        f"features must be None, a Template or FeatureFunctions, not {excerpt(features)}"
-    )
+Parameters = AttributeParameters | FunctionParameters
 
 
 def parameters_from(contents: Contents, n_labels: int, features: object) -> Parameters:
     """`features` is what the user passed again, for a model that is built on functions."""
     if "functions" not in contents.fields:
-        source = (
-            Template(contents.field("template", str)) if "template" in contents.fields else Items()
-        )
-        kinds = (("state", 1), ("edge", n_labels))
-        return NamedParameters(
-            source, [_Table.from_contents(contents, *kind, n_labels) for kind in kinds]
-        )
+        encoder = encoder_from(contents)
+        kinds = zip(KINDS, encoder.sizes, strict=True)
+        tables = [Table.from_contents(contents, kind, size, n_labels) for kind, size in kinds]
+        return AttributeParameters(encoder, tables)
     names = contents.field("functions", list)
     if not (isinstance(features, FeatureFunctions) and features.names() == names):
         raise TagloomError(

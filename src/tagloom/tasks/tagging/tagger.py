@@ -1,32 +1,34 @@
 """The estimator that labels any sequence."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain, islice
 from numbers import Integral
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, Literal, Self
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import excerpt, require
-from tagloom.core.inputs import finite_number
+from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.limits import MOST_PATHS
 from tagloom.core.progress import Callback
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.template import Template
+from tagloom.formats.columns import Layout
 from tagloom.formats.model_file import Contents
+from tagloom.formats.text import PathLike
 from tagloom.learn.online import correct
-from tagloom.learn.training import ALGORITHMS, train
+from tagloom.learn.training import ALGORITHMS, require_probabilities, train
 from tagloom.metrics.labels import label_scores
 from tagloom.tasks.estimator import Estimator
-from tagloom.tasks.tagging import decoders
+from tagloom.tasks.tagging import decoders, presets
 from tagloom.tasks.tagging.labels import Label
 from tagloom.tasks.tagging.lesson import Lesson, Selection
 from tagloom.tasks.tagging.model import TaggerModel
-from tagloom.tasks.tagging.parameters import new_parameters
 
 Sequences = Iterable[Iterable[Any]]
+
+_SAMPLE = 100  # sequences that tell the language
 
 
 class Tagger(Estimator):
@@ -37,10 +39,18 @@ class Tagger(Estimator):
     [['B-PER', 'O']]
 
     Args:
-        features: None if the items are dicts or lists of feature names, a `Template` if they are
-            rows of columns, or `FeatureFunctions`.
+        features: None if the items are dicts or lists of feature names; "pos" or "ner" if they
+            are words, or pairs of a word and a tag; a `Template` if they are rows of columns; or
+            `FeatureFunctions`.
+        algorithm: None, here and for `max_iter`, `c2`, `margin` and `dropout`, takes what
+            suits `features`.
+        gazetteers: For "pos" and "ner": lists of entries by name, or a dictionary file whose tags
+            are the names. An entry may span several words. They are stored in the model. "auto"
+            gives "ner" a bundled list of words if the text is Chinese.
+        fold: For "pos" and "ner": characters that the model should read as others.
         all_possible_states: Give each attribute a weight for every label, not only for those that
-            it was seen with. None means yes for templates, as in CRF++, and no otherwise.
+            it was seen with. None means yes for templates, as in CRF++, no for dicts, and yes
+            for the frequent attributes of "pos" and "ner".
         all_possible_transitions: The same for pairs of labels.
         min_count: Leave out features that were seen less often than this.
         min_sum: Leave out weights whose values add up to less than this, as CRFsuite's minfreq.
@@ -53,18 +63,21 @@ class Tagger(Estimator):
     """
 
     kind = "tagger"
-    _unsaved_settings = ("features",)
+    _unsaved_settings = ("gazetteers", "fold")
 
     def __init__(
         self,
-        features: Template | FeatureFunctions | None = None,
+        features: Literal["pos", "ner"] | Template | FeatureFunctions | None = None,
         *,
-        algorithm: str = "lbfgs",
+        algorithm: str | None = None,
         max_iter: int | None = None,
         c1: float = 0.0,
-        c2: float = 1.0,
+        c2: float | None = None,
         tol: float = 3e-5,
-        margin: float = 10.0,
+        margin: float | None = None,
+        dropout: float | None = None,
+        gazetteers: Mapping[str, Iterable[str]] | PathLike | None = "auto",
+        fold: Mapping[str, str] | None = None,
         all_possible_states: bool | None = None,
         all_possible_transitions: bool = True,
         min_count: int = 1,
@@ -85,6 +98,9 @@ class Tagger(Estimator):
         self.c2 = c2
         self.tol = tol
         self.margin = margin
+        self.dropout = dropout
+        self.gazetteers = gazetteers
+        self.fold = fold
         self.all_possible_states = all_possible_states
         self.all_possible_transitions = all_possible_transitions
         self.min_count = min_count
@@ -99,7 +115,7 @@ class Tagger(Estimator):
         self.n_jobs = n_jobs
         super().__init__()
         self._model: TaggerModel | None = None
-        self.label_column: int | None = None  # Where the command line found the labels.
+        self.layout: Layout | None = None  # of the files that the command line trained it on
 
     @property
     def classes_(self) -> list[Label]:
@@ -142,20 +158,33 @@ class Tagger(Estimator):
         callback: Callback | None = None,
     ) -> Self:
         """Learn from sequences and their labels. `dev`, a pair `(X, y)`, is scored each pass."""
-        settings = self._training_settings(has_dev=dev is not None)
-        selection = self._selection()
-        earlier = self._model if self.warm_start else None
-        lesson = Lesson(
-            earlier or _untrained(self.features),
-            (X, y, sample_weight),
-            selection,
-            settings.algorithm,
-        )
-        chain, history = train(
-            lesson.problem, settings, None if dev is None else lesson.judge_on(dev), callback
-        )
+        settings = self._training_settings(dev, presets.suited(self.features))
+        selection, earlier = self._selection(), self._earlier() if self.warm_start else None
+        if earlier is None:
+            X = items_of(X, "X", "a list of sequences")
+            sample = [list(x) if isinstance(x, Iterator) else x for x in islice(X, _SAMPLE)]
+            parameters = presets.new_parameters(self.features, self.fold, self.gazetteers, sample)
+            X, earlier = chain(sample, X), TaggerModel.untrained(parameters)
+        lesson = Lesson(earlier, (X, y, sample_weight), selection, settings.algorithm)
+        judge = None if dev is None else lesson.judge_on(dev, partial=self.partial)
+        learnt, history = train(lesson.problem, settings, judge, callback)
+        negligible = 0.0 if earlier.labels else presets.negligible(self.features, settings, learnt)
         with self._lock:
-            self._model, self.history_ = lesson.learnt(chain), history
+            self._model, self.history_ = lesson.learnt(learnt, negligible), history
+        return self
+
+    def _earlier(self) -> TaggerModel | None:
+        require(
+            self._model is None or presets.is_made_by(self._model.parameters, self.features),
+            "a model cannot go on learning with other features",
+        )
+        return self._model
+
+    def prune(self, min_weight: float) -> Self:
+        """Drop the weights that are smaller than this either way. The model shrinks with them."""
+        require(finite_number(min_weight) is not None, f"{excerpt(min_weight)} is not a number")
+        with self._lock:
+            self._model = self._fitted(self._model).pruned(min_weight)
         return self
 
     def partial_fit(
@@ -166,12 +195,12 @@ class Tagger(Estimator):
         They may bring new features and labels. An untrained tagger is trained on them instead.
         """
         with self._lock:
-            if self._model is None:
+            if (earlier := self._earlier()) is None:
                 return self.fit(X, y, sample_weight)
             selection = self._selection()._replace(min_count=1, min_sum=None)
-            lesson = Lesson(self._model, (X, y, sample_weight), selection, None)
+            lesson = Lesson(earlier, (X, y, sample_weight), selection, None)
             correct(lesson.problem)
-            self._model = lesson.learnt(lesson.problem.chain)
+            self._model = lesson.learnt(lesson.problem.chain, 0.0)
         return self
 
     def _selection(self) -> Selection:
@@ -183,14 +212,15 @@ class Tagger(Estimator):
             self.min_sum is None or finite_number(self.min_sum) is not None,
             f"min_sum must be None or a number, not {excerpt(self.min_sum)}",
         )
-        return Selection(**{name: getattr(self, name) for name in Selection._fields})
+        every_from = presets.every_from(self.features, self.all_possible_states)
+        return Selection(every_from, *(getattr(self, name) for name in Selection._fields[1:]))
 
     def predict(self, X: Sequences, allowed: Sequences | None = None) -> list[list[Any]]:
         """The best labels of each sequence.
 
         `allowed` has an item for each position: None, a label, or a collection of labels.
         """
-        return self._decode(X, allowed, decoders.best)
+        return self._fitted(self._model).best(X, allowed)
 
     def predict_marginals(
         self, X: Sequences, allowed: Sequences | None = None
@@ -221,15 +251,11 @@ class Tagger(Estimator):
         return logarithms if log else list(map(math.exp, logarithms))
 
     def score(self, X: Sequences, y: Sequences) -> float:
-        """Token accuracy. `tagloom.metrics` has span scores."""
+        """Token accuracy, where the label is known. `tagloom.metrics` has span scores."""
         return label_scores(y, self.predict(X)).accuracy
 
     def _require_probabilities(self) -> None:
-        require(
-            self.gives_probabilities_,
-            f"a model trained by {self._fitted(self._model).algorithm} gives no probabilities; "
-            "train it with lbfgs, sgd or iis",
-        )
+        require_probabilities(self._fitted(self._model).algorithm)
 
     def _decode(
         self,
@@ -242,16 +268,12 @@ class Tagger(Estimator):
 
     def _contents(self) -> Contents:
         fields, arrays = self._model.contents() if self._model else Contents({}, {})
-        return Contents(fields | {"label_column": self.label_column}, arrays)
+        return Contents(fields | {"layout": self.layout}, arrays)
 
     def _restore(self, contents: Contents) -> None:
-        if contents.fields.get("label_column") is not None:
-            self.label_column = contents.field("label_column", int)
+        if contents.fields.get("layout") is not None:
+            self.layout = Layout.checked(contents.field("layout", list))
         if contents.arrays:
             self._model = TaggerModel.from_contents(contents, self.features)
-            if self.features is None and isinstance(self._model.parameters.source, Template):
-                self.features = self._model.parameters.source
-
-
-def _untrained(features: object) -> TaggerModel:
-    return TaggerModel([], new_parameters(features), np.zeros((1, 0)), None, 0, "")
+            if self.features is None and "template" in contents.fields:
+                self.features = Template(contents.field("template", str))

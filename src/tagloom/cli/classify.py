@@ -1,0 +1,74 @@
+"""`tagloom classify`."""
+
+import csv
+import io
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from tagloom.cli import options, output
+from tagloom.core.errors import require
+from tagloom.formats.table import Table
+from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks
+
+if TYPE_CHECKING:
+    from tagloom.tasks.classification.classifier import Classifier
+
+_ROWS_PER_BATCH = 5000
+
+
+def classify(
+    model: Annotated[Path, Option("--model", "-m", help="A classifier's model file.")],
+    files: options.Inputs = None,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add the probability of the class.")
+    ] = False,
+    json: Annotated[bool, Option("--json", help="A JSON object for each sample.")] = False,
+    format: options.TableFormat = "auto",
+    text_column: options.TextColumn = None,
+    header: options.Header = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Classify each line, or each row of CSV or TSV, and write the sample with its class."""
+    from tagloom.tasks.classification.classifier import Classifier
+
+    classifier = Classifier.load(model)
+    require_preset(classifier)
+    for path in files or [STANDARD_INPUT]:
+        # A comma in a plain text is only a comma, so a table must be named as one.
+        is_table = any(suffix.lower() in (".csv", ".tsv") for suffix in Path(path).suffixes)
+        if format == "lines" or (format == "auto" and not (is_table or text_column or header)):
+            separator = "\t"
+            batches = (block[:-1].split("\n") for block in read_blocks(path, encoding))
+        else:
+            table = Table(path, format, encoding, header)
+            separator, column = table.separator or "\t", table.text_column(text_column, None)
+            texts = ("".join(row.cells[column : column + 1]) for row in table.rows)
+            size = _ROWS_PER_BATCH if is_stored(path) else 1
+            batches = (batch for batch in iter(lambda: list(itertools.islice(texts, size)), []))  # noqa: B023
+        for batch in batches:
+            output.write(_answers(classifier, batch, separator, probabilities, json))
+
+
+def require_preset(classifier: "Classifier") -> None:
+    require(classifier.features, "this classifier takes dicts or arrays; call it from Python")
+
+
+def _answers(
+    classifier: "Classifier", texts: list[str], separator: str, probabilities: bool, json: bool
+) -> str:
+    answers = [texts, classifier.predict(texts).tolist()]
+    if probabilities:
+        answers.append(classifier.predict_proba(texts).max(axis=1).round(6).tolist())
+    written = io.StringIO()
+    rows = csv.writer(written, delimiter=separator, lineterminator="\n")
+    for row in zip(*answers, strict=True):
+        if not row[0].strip():
+            written.write("null\n" if json else "\n")
+        elif json:
+            written.write(output.json_line(dict(zip(("text", "label", "probability"), row))))  # noqa: B905
+        else:
+            rows.writerow(map(output.inert_cell, row))
+    return written.getvalue()

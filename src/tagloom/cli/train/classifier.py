@@ -1,0 +1,78 @@
+"""`tagloom train classifier`."""
+
+import itertools
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from tagloom.cli import options
+from tagloom.cli.classify import require_preset
+from tagloom.cli.train.options import (
+    C1,
+    C2,
+    Algorithm,
+    Corpora,
+    Dev,
+    Dropout,
+    EarlyStopping,
+    Margin,
+    MaxIter,
+    Output,
+    Patience,
+    Quiet,
+    Resume,
+    Seed,
+    Tol,
+)
+from tagloom.cli.train.steps import check_output, configured, fit_and_save
+from tagloom.formats.table import Samples, Table
+
+
+def classifier(
+    context: typer.Context,
+    corpora: Corpora,
+    output: Output,
+    dev: Dev = None,
+    resume: Resume = None,
+    features: Annotated[
+        Literal["text", "name"] | None, Option(help="text (the default), or Chinese names.")
+    ] = None,
+    multiclass: Annotated[str | None, Option(help="joint (the default), ovr or ovo.")] = None,
+    algorithm: Algorithm = None,
+    max_iter: MaxIter = None,
+    learning_rate: Annotated[float | None, Option(help="The size of a step.")] = None,
+    margin: Margin = None,
+    dropout: Dropout = None,
+    c1: C1 = None,
+    c2: C2 = None,
+    tol: Tol = None,
+    class_weight: Annotated[
+        Literal["balanced"] | None, Option(help="Make all classes count alike.")
+    ] = None,
+    early_stopping: EarlyStopping = False,
+    n_iter_no_change: Patience = None,
+    random_state: Seed = None,
+    jobs: options.Jobs = None,
+    format: options.TableFormat = "auto",
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    header: options.Header = None,
+    encoding: options.Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a classifier on CSV or TSV rows of a sample and its class."""
+    from tagloom.tasks.classification.classifier import Classifier
+
+    check_output(output, [*corpora, dev])
+    model = configured(
+        Classifier, resume, context, features=features or (None if resume else "text")
+    )
+    require_preset(model)
+
+    def read(path: Path) -> Samples:
+        return Table(path, format, encoding, header).samples(text_column, label_column)
+
+    X, y = (list(itertools.chain(*side)) for side in zip(*map(read, corpora), strict=True))
+    fit_and_save(model, output, quiet, X, y, dev=read(dev) if dev else None)

@@ -1,0 +1,40 @@
+"""What training any kind of model takes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import typer
+
+from tagloom.cli.progress import showing_progress
+from tagloom.core.errors import require
+from tagloom.formats import model_file
+from tagloom.tasks.analysis.analyzer import STAGES, Analyzer
+from tagloom.tasks.estimator import Estimator
+
+Model = TypeVar("Model", bound=Estimator)
+
+
+def fit_and_save(model: Any, output: Path, quiet: bool, *data: Any, dev: Any) -> None:
+    with showing_progress(quiet=quiet, stages=STAGES * isinstance(model, Analyzer)) as callback:
+        model.fit(*data, dev=dev, callback=callback)
+    model.set_params(warm_start=False).save(output)
+
+
+def configured(
+    kind: type[Model], resume: Path | None, context: typer.Context, **read: Any
+) -> Model:
+    """Each option that was given sets the setting of its name, unless `read` has a value for it."""
+    model = kind.load(resume).set_params(warm_start=True) if resume else kind()
+    given = context.params | {"n_jobs": context.params["jobs"]} | read
+    return model.set_params(
+        **{name: given[name] for name in model.get_params() if given.get(name) is not None}
+    )
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Find out before training, not after, that the model cannot be saved."""
+    for path in filter(None, inputs):
+        same = output.exists() and path.exists() and output.samefile(path)
+        require(not same, f"{output}: the model would overwrite this input")
+    model_file.check_writable(output)

@@ -1,0 +1,116 @@
+"""`tagloom train tagger`."""
+
+import itertools
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from tagloom.cli import options
+from tagloom.cli.columns import layout_of, read_labelled, read_template, window_template
+from tagloom.cli.train.options import (
+    C1,
+    C2,
+    Algorithm,
+    Corpora,
+    Dev,
+    Dropout,
+    EarlyStopping,
+    Fold,
+    Margin,
+    MaxIter,
+    Output,
+    Patience,
+    Quiet,
+    Resume,
+    Seed,
+    Tol,
+)
+from tagloom.cli.train.steps import check_output, configured, fit_and_save
+from tagloom.core.errors import require
+from tagloom.formats.columns import ColumnFile, Labelled
+from tagloom.formats.dictionary import read_folds, read_gazetteers
+from tagloom.tasks.tagging.tagger import Tagger
+
+
+def tagger(
+    context: typer.Context,
+    corpora: Corpora,
+    output: Output,
+    dev: Dev = None,
+    resume: Resume = None,
+    features: Annotated[
+        Literal["pos", "ner"] | None, Option(help="Ready-made features for plain words.")
+    ] = None,
+    gazetteer: Annotated[
+        list[Path] | None, Option(help="A list of entries, for --features. May be repeated.")
+    ] = None,
+    fold: Fold = None,
+    template: Annotated[
+        Path | None, Option(help="A CRF++ or Wapiti template. Else a window over each column.")
+    ] = None,
+    algorithm: Algorithm = None,
+    max_iter: MaxIter = None,
+    margin: Margin = None,
+    dropout: Dropout = None,
+    c1: C1 = None,
+    c2: C2 = None,
+    tol: Tol = None,
+    all_possible_states: Annotated[
+        bool | None, Option(help="Weights for unseen pairs too.")
+    ] = None,
+    all_possible_transitions: Annotated[
+        bool | None, Option(help="The same for transitions.")
+    ] = None,
+    min_count: Annotated[int | None, Option(help="Leave out features seen less often.")] = None,
+    min_sum: Annotated[float | None, Option(help="The same by the sum of their values.")] = None,
+    start_state: Annotated[bool | None, Option(help="Weights for the first label.")] = None,
+    scheme: Annotated[str | None, Option(help="auto, none, IOB2, BIOES, BMES and so on.")] = None,
+    partial: Annotated[bool | None, Option(help="Take the label _ as unknown.")] = None,
+    early_stopping: EarlyStopping = False,
+    n_iter_no_change: Patience = None,
+    random_state: Seed = None,
+    jobs: options.Jobs = None,
+    format: options.ColumnFormat = "auto",
+    label_column: options.LabelColumn = None,
+    word_column: Annotated[str | None, Option(help="Else the first, or FORM.")] = None,
+    tag_column: Annotated[
+        str | None, Option(help="One more column for --features to read.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a sequence tagger on column files, CoNLL-U or word/TAG lines."""
+    check_output(output, [*corpora, dev, template, *(gazetteer or ())])
+    require(not (features and template), "give --features or --template, not both")
+    require(
+        not (resume and (features or template or gazetteer or fold)),
+        "--resume keeps the model's features; leave the options that set them out",
+    )
+    model = configured(
+        Tagger,
+        resume,
+        context,
+        features=read_template(template, encoding) if template else features,
+        gazetteers=gazetteer and read_gazetteers(gazetteer, encoding),
+        fold=fold and read_folds(fold, encoding),
+    )
+    if scheme and scheme.lower() == "none":
+        model.scheme = None
+    files = [ColumnFile.open(path, format, encoding) for path in corpora]
+    model.layout = model.layout or layout_of(files[0], label_column, word_column, tag_column)
+    if model.features is None and not resume:
+        model.features = window_template(model.layout)
+        model.all_possible_states = bool(all_possible_states)
+
+    def read(file: ColumnFile) -> Labelled:
+        return read_labelled(file, model, label_column, partial=model.partial)
+
+    X, y = (list(itertools.chain(*side)) for side in zip(*map(read, files), strict=True))
+    held_out = read(ColumnFile.open(dev, format, encoding)) if dev else None
+    fit_and_save(model, output, quiet, X, y, dev=held_out)
+    if model.scheme_ and not quiet:
+        broken = f"gold sentences that break it: {model.n_ill_formed_}"
+        print(f"scheme {model.scheme_}; {broken}", file=sys.stderr)

@@ -1,0 +1,214 @@
+"""CSV and TSV as spreadsheets save them: rows of a sample and its class."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tagloom.core.errors import excerpt, require
+from tagloom.formats.text import Lines, PathLike, fault, peek, read_lines
+
+SEPARATORS = {"tsv": "\t", "csv": ",", "semicolons": ";"}
+FORMATS = ("auto", *SEPARATORS, "lines")
+
+_LABEL_HEADINGS = frozenset(
+    "label labels class category gender sex target tag type topic sentiment "
+    "标签 类别 分类 类型 性别 標籤 類別 分類 性別".split()
+)
+_TEXT_HEADINGS = frozenset(
+    "name names text title sentence content review headline sample "
+    "姓名 名字 文本 标题 内容 句子 標題 內容".split()
+)
+_PADDED = re.compile(r'" +(?=[,;\t\n])')  # spaces after a closing quote
+_FEWEST_TO_JUDGE = 20  # rows, among which a class with one member stands out
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # stripped, and without empty ones at the end
+
+
+class Samples(NamedTuple):
+    X: list[str]
+    y: list[str]
+
+
+class Table:
+    """Its rows can be read once. Empty rows, a title and a header are not among them."""
+
+    def __init__(
+        self,
+        path: PathLike,
+        format: str,
+        encoding: str,
+        header: bool | None = None,
+        *,
+        doubting: bool = True,
+    ) -> None:
+        require(format in FORMATS, f"a table's format is one of {FORMATS}, not {excerpt(format)}")
+        self.path = path
+        head, lines = peek(read_lines(path, encoding))
+        if head and head[0][1].lower().strip() in ("sep=,", "sep=;"):  # Excel's hint
+            hint = head.pop(0)[0]
+            lines = ((number, line) for number, line in lines if number != hint)
+        self.separator = SEPARATORS.get(format) if format != "auto" else _separator(path, head)
+        rows = _rows(path, lines, self.separator)
+        first = list(itertools.islice(rows, len(head)))
+        self.width = (
+            Counter(len(row.cells) for row in reversed(first)).most_common(1)[0][0] if first else 0
+        )
+        filled = [sum(map(bool, row.cells)) for row in first]
+        self.titles = []
+        if self.width > 1:  # A title has one cell, and comes before a header or an empty row.
+            count = next(k for k, n_cells in enumerate([*filled, 2]) if n_cells > 1)
+            self.titles, first = first[:count], first[count:]
+        self.header: list[str] = []
+        if first and (header or (header is None and _is_header(first[0].cells))):
+            self.header = first.pop(0).cells
+        elif self.titles and header is None and first and first[0].line == self.titles[-1].line + 1:
+            advice = "if it is a title, say what follows it with --header or --no-header"
+            raise fault(path, self.titles[-1].line, f"this row has only one cell; {advice}")
+        self._is_sure = header is not None or bool(self.header) or not doubting
+        self.width = max(self.width, len(self.header))
+        self._first_row = first[0].cells if first else []
+        self.rows = itertools.chain(first, rows)
+
+    def column(self, name: str | int) -> int:
+        """The index of a column, given its heading, or its number from 0 or from the end."""
+        headings = [heading.lower() for heading in self.header]
+        if str(name).lower() in headings:
+            return headings.index(str(name).lower())
+        numbers = {str(number): number % self.width for number in range(-self.width, self.width)}
+        require(str(name) in numbers, f"{self.path}: there is no column {excerpt(name)}")
+        return numbers[str(name)]
+
+    def _named(self, headings: frozenset[str]) -> int | None:
+        return next((k for k, name in enumerate(self.header) if name.lower() in headings), None)
+
+    def text_column(self, name: str | int | None, label: int | None) -> int:
+        if name is not None:
+            return self.column(name)
+        named = self._named(_TEXT_HEADINGS)
+        if named is not None and named != label:
+            return named
+        others = [k for k, cell in enumerate(self._first_row) if cell and k != label]
+        require(
+            len(others) <= (1 if label is not None else 2),
+            f"{self.path}: there are {self.width} columns; name the samples' with --text-column",
+        )
+        return others[0] if others else 0
+
+    def label_column(self, name: str | int | None) -> int:
+        require(self.width, f"{self.path}: this file has no rows")
+        require(
+            self.width > 1,
+            f"{self.path}: each row needs a sample and its class, with a comma or a tab between",
+        )
+        named = self._named(_LABEL_HEADINGS) if name is None else self.column(name)
+        return self.width - 1 if named is None else named
+
+    def samples(self, text_column: str | int | None, label_column: str | int | None) -> Samples:
+        label = self.label_column(label_column)
+        text, samples, first_line = self.text_column(text_column, label), Samples([], []), 0
+        require(text != label, f"{self.path}: the samples and the classes are one column")
+        for line, cells in self.rows:
+            if cells == self.header:  # Files joined with `cat` repeat it.
+                continue
+            if len(cells) > self.width:
+                advice = "a cell that holds the separator needs quotes"
+                raise fault(self.path, line, f"{len(cells)} cells, not {self.width}; {advice}")
+            if len(cells) <= max(text, label) or not (cells[label] and cells[text]):
+                raise fault(self.path, line, f"a sample or its class is missing: {excerpt(cells)}")
+            samples.X.append(cells[text])
+            samples.y.append(cells[label])
+            first_line = first_line or line
+        require(samples.X, f"{self.path}: this file has no samples")
+        counts = Counter(samples.y)
+        stands_out = counts[samples.y[0]] == 1 and list(counts.values()).count(1) == 1
+        if (
+            not self._is_sure
+            and stands_out
+            and len(samples.y) >= min(_FEWEST_TO_JUDGE, 2 * len(counts))
+        ):
+            advice = "say whether it is a header with --header or --no-header"
+            raise fault(
+                self.path, first_line, f"only this row has {excerpt(samples.y[0])}; {advice}"
+            )
+        return samples
+
+
+def _is_header(cells: list[str]) -> bool:
+    """By its words. A class may be called "name" or "type", so one such word is not enough."""
+    words = [cell.lower() for cell in cells]
+    has_text = not _TEXT_HEADINGS.isdisjoint(words)
+    return has_text and (len(cells) == 1 or not _LABEL_HEADINGS.isdisjoint(words))
+
+
+def _separator(path: PathLike, head: list[tuple[int, str]]) -> str | None:
+    """The one that parts most lines into the same number of cells. None if there is none."""
+
+    def regularity(separator: str) -> float:
+        try:
+            rows = list(_rows(path, iter(head), separator, strict=False))
+        except csv.Error:
+            return 0
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        return max(widths.values(), default=0) / max(1, len(rows))
+
+    shares = {separator: regularity(separator) for separator in "\t;,"}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] > 0.5 else None
+
+
+def _rows(
+    path: PathLike, lines: Lines, separator: str | None, *, strict: bool = True
+) -> Iterator[Row]:
+    for number, line in lines:
+        if separator is None:
+            cells = [line]
+        elif '"' in line and (separator != "\t" or _has_quoted_cell(line)):
+            cells = _quoted(path, number, line, lines, separator, strict)
+        else:
+            cells = line.split(separator)
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
+def _has_quoted_cell(line: str) -> bool:
+    """Most TSV files quote nothing, and a title may well open with a quotation mark."""
+    quoted = [cell for cell in map(str.strip, line.split("\t")) if cell.startswith('"')]
+    return bool(quoted) and all(
+        cell.endswith('"') and '"' not in cell[1:-1].replace('""', "") for cell in quoted
+    )
+
+
+def _quoted(
+    path: PathLike, number: int, line: str, rest: Lines, separator: str, strict: bool
+) -> list[str]:
+    """One record, which may go on over the next lines."""
+    texts: Iterable[str] = (text + "\n" for _, text in itertools.chain([(number, line)], rest))
+    padded = (_PADDED.sub('"', text) for text in texts)
+    try:
+        return next(csv.reader(padded, delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error as error:
+        if not strict:
+            raise
+        raise fault(path, number, f"the quotes of this row do not match: {error}") from None
+
+
+def read_samples(
+    path: PathLike,
+    format: str = "auto",
+    encoding: str = "utf-8",
+    *,
+    text_column: str | int | None = None,
+    label_column: str | int | None = None,
+    header: bool | None = None,
+) -> Samples:
+    """X and y for a `Classifier`, from CSV or TSV."""
+    return Table(path, format, encoding, header).samples(text_column, label_column)

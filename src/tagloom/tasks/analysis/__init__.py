@@ -1,0 +1,1 @@
+"""Words, parts of speech and entities in one call."""

@@ -1,0 +1,279 @@
+"""The estimator that cuts text, tags its words and finds its entities."""
+
+import copy
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from tagloom.core import DATA
+from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import items_of
+from tagloom.core.progress import Callback
+from tagloom.formats.model_file import Contents
+from tagloom.formats.tagged import Tagged, parse_tagged
+from tagloom.formats.text import PathLike
+from tagloom.metrics.counts import Counts
+from tagloom.tasks.analysis import entities
+from tagloom.tasks.analysis.results import Analysis, AnalysisScores, Entity, Token
+from tagloom.tasks.estimator import Estimator
+from tagloom.tasks.segmentation.segmenter import Segmenter
+from tagloom.tasks.tagging.tagger import Tagger
+
+Sentences = Iterable[str | Tagged | Iterable[tuple[str, str]]]
+Parts = tuple[Segmenter, Tagger, Tagger]
+
+STAGES = ("words", "parts of speech", "entities")
+WHITESPACE_TAG = "x"  # as in jieba
+
+_PART_NAMES = ("segmenter", "pos", "entities")
+_FEWEST_TO_JACKKNIFE = 200  # sentences
+_ENTITY_EPOCHS = 15  # With tags to go by, it needs fewer than the preset's.
+
+
+class Analyzer(Estimator):
+    """A segmenter, a POS tagger and an entity tagger as one.
+
+    >>> analysis = Analyzer().fit(["小林/nr 去/v 杭州/ns"]).analyze("小林去杭州")
+    >>> analysis.entities[1]
+    Entity(text='杭州', start=3, end=5, label='LOC')
+
+    Args:
+        lexicon: A dictionary file. Its words are evidence for cutting, and its tags for tagging.
+
+    The other settings go to all three models. None takes what suits each.
+    """
+
+    kind = "analyzer"
+    _unsaved_settings = ("lexicon", "fold")
+
+    def __init__(
+        self,
+        *,
+        algorithm: str | None = None,
+        max_iter: int | None = None,
+        lexicon: PathLike | None = None,
+        fold: Mapping[str, str] | None = None,
+        early_stopping: bool = False,
+        n_iter_no_change: int = 5,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.max_iter = max_iter
+        self.lexicon = lexicon
+        self.fold = fold
+        self.early_stopping = early_stopping
+        self.n_iter_no_change = n_iter_no_change
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+        self._parts: Parts | None = None
+
+    @classmethod
+    def of(cls, segmenter: Segmenter, pos_tagger: Tagger, entity_tagger: Tagger) -> Self:
+        """From trained models. The last takes pairs of a word and its tag, and gives IOB2."""
+        analyzer = cls()
+        analyzer._parts, analyzer.history_ = _checked(segmenter, pos_tagger, entity_tagger), []
+        return analyzer
+
+    @classmethod
+    def pretrained(cls) -> Self:
+        """A fresh copy of the bundled Chinese models."""
+        taggers = (Tagger.load(DATA / f"chinese-{name}.tagloom") for name in ("pos", "entities"))
+        return cls.of(Segmenter.pretrained(), *taggers)
+
+    @property
+    def segmenter_(self) -> Segmenter:
+        return self._fitted(self._parts)[0]
+
+    @property
+    def pos_tagger_(self) -> Tagger:
+        return self._fitted(self._parts)[1]
+
+    @property
+    def entity_tagger_(self) -> Tagger:
+        return self._fitted(self._parts)[2]
+
+    def fit(
+        self,
+        sentences: Sentences,
+        y: None = None,
+        *,
+        dev: Sentences | None = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Learn from lines of `word/TAG`, or from lists of pairs of a word and its tag."""
+        require(y is None, "an analyzer learns from tagged sentences alone; pass dev= by name")
+        words, tags, labels = _columns(sentences, "the training set")
+        held: Any = None if dev is None else _columns(dev, "the development set")
+        segmenter, pos, ner = parts = self._to_train()
+        segmenter.fit(words, dev=held and held[0], callback=callback)
+        going_on = pos.warm_start
+        pos.fit(words, tags, dev=held and held[:2], callback=callback)
+        guesses = tags if going_on else jackknifed_tags(pos, words, tags)
+        ner_dev = held and (paired(held[0], pos.predict(held[0])), held[2])
+        ner.fit(paired(words, guesses), labels, dev=ner_dev, callback=callback)
+        with self._lock:
+            if self._parts:
+                segmenter.take_edits(self.segmenter_)
+            self._parts, self.history_ = parts, [e for part in parts for e in part.history_]
+        return self
+
+    def _to_train(self) -> Parts:
+        common: dict[str, Any] = self.get_params() | {
+            "warm_start": bool(self.warm_start and self._parts)
+        }
+        lexicon = common.pop("lexicon")
+        parts = (
+            Segmenter(lexicon=lexicon),
+            Tagger("pos", gazetteers=lexicon),
+            Tagger("ner", gazetteers=None, scheme="IOB2", max_iter=_ENTITY_EPOCHS),
+        )
+        given = {name: value for name, value in common.items() if value is not None}
+        given["random_state"] = self.random_state
+        chosen: Any = self._parts if common["warm_start"] else parts
+        segmenter, pos, ner = (copy.deepcopy(part).set_params(**given) for part in chosen)
+        return segmenter, pos, ner
+
+    def partial_fit(self, sentences: Sentences | str, y: None = None) -> Self:
+        """Learn corrections at once: one line of `word/TAG`, several, or lists of pairs."""
+        sentences = sentences.splitlines() if isinstance(sentences, str) else sentences
+        with self._lock:
+            if self._parts is None:
+                return self.fit(sentences, y)
+            words, tags, labels = _columns(sentences, "the corrections")
+            segmenter, pos, ner = self._parts
+            pos.partial_fit(words, tags)
+            ner.partial_fit(paired(words, tags), labels)
+            segmenter.partial_fit(words)
+        return self
+
+    def add_word(self, word: str, *, tag: str | None = None, hint: bool = False) -> None:
+        """As `Segmenter.add_word`. The word always gets this tag, if one is given."""
+        self.segmenter_.add_word(word, tag=tag, hint=hint)
+
+    def remove_word(self, word: str) -> None:
+        self.segmenter_.remove_word(word)
+
+    def load_dictionary(self, path: PathLike, **options: Any) -> None:
+        """As `Segmenter.load_dictionary`."""
+        self.segmenter_.load_dictionary(path, **options)
+
+    def cut(self, text: str, *, search: bool = False) -> list[str]:
+        return self.segmenter_.cut(text, search=search)
+
+    def tag(self, tokens: list[str]) -> list[str]:
+        """One part of speech for each token of a text that is cut already."""
+        segmenter, pos, _ = self._fitted(self._parts)
+        tokens = tokens if type(tokens) is list else list(items_of(tokens, "tokens", "a list"))
+        words = [token for token in tokens if not (isinstance(token, str) and token.isspace())]
+        tags = pos.predict([words])[0]
+        if own := segmenter.tags_:
+            tags = list(map(own.get, words, tags))
+        if len(words) == len(tokens):
+            return tags
+        rest = iter(tags)
+        return [WHITESPACE_TAG if token.isspace() else next(rest) for token in tokens]
+
+    def analyze(self, text: str) -> Analysis:
+        """The tokens of `cut`, each with its part of speech, and the entities among them."""
+        segmenter, _, ner = self._fitted(self._parts)
+        texts = segmenter.cut(text)
+        ends = list(itertools.accumulate(map(len, texts), initial=0))
+        tokens = list(map(Token._make, zip(texts, ends, ends[1:], self.tag(texts), strict=False)))
+        words = [token for token in tokens if not token.text.isspace()]
+        spans: Any = entities.spans_of(ner.predict([[word[::3] for word in words]])[0])
+        if own := segmenter.tags_:
+            spans = entities.with_user_tags(spans, [own.get(word.text) for word in words])
+        bounds = ((words[first].start, words[last - 1].end, kind) for first, last, kind in spans)
+        return Analysis(tokens, [Entity(text[a:b], a, b, kind) for a, b, kind in bounds])
+
+    def analyze_batch(self, texts: Iterable[str]) -> list[Analysis]:
+        return list(map(self.analyze, items_of(texts, "texts", "a list of strings")))
+
+    def evaluate(self, sentences: Sentences) -> AnalysisScores:
+        """Analyse the text of gold sentences, and score the result by offsets."""
+        columns = _columns(sentences, "the gold set")
+        pos = found = Counts(0, 0, 0)
+        for words, tags, labels in zip(*columns, strict=True):
+            ends = list(itertools.accumulate(map(len, words), initial=0))
+            analysis = self.analyze("".join(words))
+            pos += _compared(set(zip(ends, ends[1:], tags, strict=False)), analysis.tokens)
+            spans = {(ends[a], ends[b], kind) for a, b, kind in entities.spans_of(labels)}
+            found += _compared(spans, analysis.entities)
+        return AnalysisScores(self.segmenter_.evaluate(columns[0]), pos, found)
+
+    def score(self, sentences: Sentences, y: None = None) -> float:
+        """The F1 of words with their tags."""
+        return self.evaluate(sentences).pos.f1
+
+    def _contents(self) -> Contents:
+        parts = zip(_PART_NAMES, self._parts or (), strict=False)
+        return Contents.nesting({name: part.contents() for name, part in parts})
+
+    def _restore(self, contents: Contents) -> None:
+        if contents.arrays:
+            words, pos, ner = map(contents.nested, _PART_NAMES)
+            self._parts = _checked(
+                Segmenter.from_contents(words), Tagger.from_contents(pos), Tagger.from_contents(ner)
+            )
+
+
+def _checked(segmenter: Segmenter, pos: Tagger, ner: Tagger) -> Parts:
+    require(
+        pos.features in ("pos", "ner") and all(isinstance(tag, str) for tag in pos.classes_),
+        "an analyzer needs a POS tagger that takes words and gives strings",
+    )
+    require(
+        ner.features in ("pos", "ner") and ner.scheme_ == "IOB2",
+        "an analyzer needs an entity tagger that takes words and keeps to IOB2",
+    )
+    return segmenter, pos, ner
+
+
+def paired(words: list[list[str]], tags: list[list[Any]]) -> list[list[tuple[str, str]]]:
+    return [list(zip(*pair, strict=True)) for pair in zip(words, tags, strict=True)]
+
+
+def jackknifed_tags(pos: Tagger, words: list[list[str]], tags: list[list[Any]]) -> list[list[Any]]:
+    """Each half's tags by a tagger trained on the other, so that they have the usual mistakes."""
+    if len(words) < _FEWEST_TO_JACKKNIFE:
+        return tags
+    twin = Tagger(**pos.get_params()).set_params(early_stopping=False)
+    first, second = slice(len(words) // 2), slice(len(words) // 2, None)
+    guesses = twin.fit(words[second], tags[second]).predict(words[first])
+    return guesses + twin.fit(words[first], tags[first]).predict(words[second])
+
+
+def _compared(gold: set[tuple[int, int, str]], given: list[Token] | list[Entity]) -> Counts:
+    return Counts(sum(item[1:] in gold for item in given), len(given), len(gold))
+
+
+def _columns(sentences: Sentences, name: str) -> tuple[list[list[str]], ...]:
+    """The words, the tags and the entity labels."""
+    parsed = []
+    for number, sentence in enumerate(items_of(sentences, name, "a list of sentences")):
+        try:
+            parsed.append(_parsed(sentence))
+        except TagloomError as error:
+            raise TagloomError(f"{name}, sentence {number}: {error}") from None
+    parsed = [sentence for sentence in parsed if sentence.words]
+    require(parsed, f"{name} holds no words")
+    labels = list(map(entities.labels_of, parsed))
+    return [sentence.words for sentence in parsed], [sentence.tags for sentence in parsed], labels
+
+
+def _parsed(sentence: Any) -> Tagged:
+    if isinstance(sentence, Tagged | str):
+        return parse_tagged(sentence) if isinstance(sentence, str) else sentence
+    parsed = Tagged([], [], [])
+    for at, pair in enumerate(items_of(sentence, "it", "word/TAG or a list of pairs")):
+        parts = tuple(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
+        if len(parts) != 2 or not all(isinstance(part, str) and part for part in parts):
+            raise TagloomError(f"position {at}: expected a word and its tag, not {excerpt(pair)}")
+        if not parts[0].isspace():
+            parsed.words.append(parts[0])
+            parsed.tags.append(parts[1])
+    return parsed

@@ -1,0 +1,44 @@
+"""Entities as spans of words: from People's Daily's tags, and to and from IOB2 labels."""
+
+from collections.abc import Iterator, Sequence
+
+from tagloom.formats.tagged import Tagged
+
+Span = tuple[int, int, str]
+
+KINDS = {"nr": "PER", "ns": "LOC", "nt": "ORG"}  # by the start of a tag: nrt is a person too
+TAGS = {kind: tag for tag, kind in KINDS.items()}
+
+
+def kind_of(tag: str) -> str | None:
+    return KINDS.get(tag[:2])
+
+
+def labels_of(sentence: Tagged) -> list[str]:
+    """Bracketed groups are entities; so, outside them, are `ns`, `nt` and runs of `nr`."""
+    labels: list[str] = []
+    for kind in map(kind_of, sentence.tags):
+        goes_on = kind == "PER" and bool(labels) and labels[-1].endswith(kind)
+        labels.append(f"{'BI'[goes_on]}-{kind}" if kind else "O")
+    for start, end, tag in sentence.groups:
+        if kind := kind_of(tag):
+            labels[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+            labels[end : end + 1] = [label.replace("I-", "B-") for label in labels[end : end + 1]]
+    return labels
+
+
+def spans_of(labels: Sequence[str]) -> Iterator[Span]:
+    for start, label in enumerate(labels):
+        if label[0] == "B":
+            end = start + 1
+            while end < len(labels) and labels[end][0] == "I":
+                end += 1
+            yield start, end, label[2:]
+
+
+def with_user_tags(spans: Iterator[Span], tags: Sequence[str | None]) -> list[Span]:
+    """A user's tag says what entity a word is, unless the word is inside a longer one."""
+    kept = [(start, end, kind) for start, end, kind in spans if end - start > 1 or not tags[start]]
+    covered = {t for start, end, _ in kept for t in range(start, end)}
+    own = [(t, t + 1, kind_of(tag)) for t, tag in enumerate(tags) if tag and t not in covered]
+    return sorted(kept + [(start, end, kind) for start, end, kind in own if kind])

@@ -1,0 +1,1 @@
+"""One label for a whole input: a chain of length one."""

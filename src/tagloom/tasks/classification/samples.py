@@ -1,0 +1,125 @@
+"""From what a classifier is given to integer rows, with one position for each sample."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+from sklearn.utils.validation import validate_data
+
+from tagloom.core.arrays import Array
+from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import items_of
+from tagloom.core.rows import Corpus, Rows, require_addressable
+from tagloom.features.atoms import Tokens
+from tagloom.features.items import Items
+from tagloom.features.source import Batch, joined, tamed, without_zeros
+from tagloom.features.texts import given_names, units_of
+from tagloom.tasks.encoders import Encoder, NameEncoder, WordEncoder
+
+_SAMPLES_PER_BATCH = 2048
+
+
+class Preset(NamedTuple):
+    split: Callable[[list[str]], tuple[Tokens, Array]]
+    patterns: str
+    settings: dict[str, Any]
+
+
+# Chosen by cross-validation on training sets: see `benchmarks/classifying.py`.
+PRESETS = {
+    "name": Preset(
+        given_names,
+        "word, prefix1, suffix1, length",
+        {"algorithm": "sgd", "max_iter": 3, "c2": 1.0},
+    ),
+    "text": Preset(
+        units_of,
+        "word, word word[+1], spelling, prefix2, prefix4, suffix3",
+        {"algorithm": "sgd", "max_iter": 6, "c2": 0.3},
+    ),
+}
+
+
+def listed(X: Any) -> Any:
+    """X in a form that can be read twice."""
+    if isinstance(X, str | bytes | Mapping):
+        raise TagloomError(f"X: expected a list of samples, not {excerpt(X)}")
+    return list(X) if isinstance(X, Iterator) else X
+
+
+def new_encoder(features: object, X: Any) -> Encoder | None:
+    """None stands for the columns of a matrix."""
+    if isinstance(features, str) and features in PRESETS:
+        return WordEncoder.untrained(PRESETS[features].patterns, None, None)
+    require(
+        features is None or callable(features),
+        f'features must be None, "name", "text" or a function, not {excerpt(features)}',
+    )
+    is_vector = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    first = next((x for x in X if not isinstance(x, list) or x), None) if is_vector else None
+    require(
+        features or not isinstance(first, str),
+        'X holds strings: use features="name" or "text", or give a function that makes features',
+    )
+    holds_names = isinstance(first, list | tuple | set) and isinstance(next(iter(first), 0), str)
+    return NameEncoder(Items()) if features or holds_names or isinstance(first, Mapping) else None
+
+
+def encoded_rows(encoder: Encoder, features: Any, X: Any, *, grow: bool) -> Rows:
+    require(getattr(X, "ndim", 1) == 1, "X: expected a list of samples, not a table")
+    samples, parts = list(items_of(X, "X", "a list of samples")), []
+    for first in range(0, len(samples), _SAMPLES_PER_BATCH):
+        some = samples[first : first + _SAMPLES_PER_BATCH]
+        if isinstance(encoder, WordEncoder):
+            parts.append(_pooled(encoder, PRESETS[features], some, first, grow))
+        else:
+            items = list(map(features, some)) if callable(features) else some
+            batch = Batch("X", first, items, items, np.arange(len(items) + 1))
+            parts.append(without_zeros(encoder.corpus(batch, grow=grow)))
+    return joined(parts, np.float64).states if parts else matrix_rows(np.empty((0, 0)))
+
+
+def _pooled(
+    encoder: WordEncoder, preset: Preset, texts: list[Any], first: int, grow: bool
+) -> Corpus:
+    """The attributes of all the tokens of each text, as those of one position."""
+    try:
+        tokens, bounds = preset.split(texts)
+    except TypeError:
+        at, text = next((at, t) for at, t in enumerate(texts) if not isinstance(t, str))
+        raise TagloomError(f"X, sample {first + at}: expected a str, not {excerpt(text)}") from None
+    # Where no pattern looks at a neighbour, one long sequence is quicker than many short ones.
+    sequences = bounds if "[" in "".join(encoder.features.patterns) else bounds[[0, -1]]
+    _, rows, no_rows = encoder.features.corpus(tokens, sequences, grow=grow)
+    return Corpus(np.arange(len(bounds)), rows._replace(offsets=rows.offsets[bounds]), no_rows)
+
+
+def checked_matrix(estimator: Any, X: Any, *, reset: bool) -> Any:
+    """scikit-learn's checks, which also keep the estimator's count and names of columns."""
+    try:
+        return validate_data(
+            estimator,
+            X,
+            accept_sparse="csr",
+            dtype=np.float64,
+            ensure_all_finite=False,
+            reset=reset,
+        )
+    except ValueError as error:
+        raise TagloomError(str(error)) from None
+
+
+def matrix_rows(matrix: Any) -> Rows:
+    """Column c is attribute c + 1."""
+    sparse = scipy.sparse.csr_array(matrix)
+    require_addressable(sparse.nnz)
+    try:
+        sparse.check_format()
+    except ValueError as error:
+        raise TagloomError(f"X is a malformed sparse matrix: {error}") from None
+    for k in np.flatnonzero(~np.isfinite(sparse.data))[:1]:
+        place = f"row {sparse.indptr.searchsorted(k, 'right') - 1}, column {sparse.indices[k]}"
+        raise TagloomError(f"X, {place}: NaN and infinity cannot be learnt from or classified")
+    attributes = np.add(sparse.indices, 1, dtype=np.int32, casting="unsafe")
+    return Rows(sparse.indptr.astype(np.uint32), attributes, tamed(sparse.data.copy()))
