@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 CORPORA = Path(os.environ.get("TAGLOOM_CORPORA", ROOT.parent / "shared" / "corpora"))
+FUZZ_RUNS = int(os.environ.get("TAGLOOM_FUZZ_RUNS", 300))
 needs_corpora = pytest.mark.skipif(not CORPORA.is_dir(), reason="the public corpora are not here")
 
 SENTENCES = [

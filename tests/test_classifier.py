@@ -151,7 +151,7 @@ def test_saving_and_pickling(tmp_path):
 def test_a_classifier_of_format_version_1_opens_and_tampering_is_safe(tmp_path):
     path, refused = ROOT / "tests/models/classifier-v1.tagloom", 0
     assert tagloom.load(path).predict(TEXTS).tolist() == TOPICS
-    for data in tampered(path.read_bytes(), 300):
+    for data in tampered(path.read_bytes()):
         (tmp_path / "model").write_bytes(data)
         try:
             model = tagloom.load(tmp_path / "model")

@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from support import ROOT, SENTENCES
+from support import FUZZ_RUNS, ROOT, SENTENCES
 
 import tagloom
 from tagloom import Segmenter, TagloomError
@@ -55,14 +55,14 @@ def test_a_later_format_asks_for_an_upgrade(saved):
         tagloom.load(saved)
 
 
-def tampered(data, count):
+def tampered(data):
     """Files with valid checksums, each with one field or array spoilt."""
     fields, arrays = model_file.unpack(data)
     chooser = random.Random(0)
     for name in fields:
         for value in (None, -1, 10**6, "x", [], [1], [{}], {}, {"x": 1}):
             yield model_file.pack(model_file.Contents(fields | {name: value}, arrays))
-    for _ in range(count):
+    for _ in range(FUZZ_RUNS):
         name = chooser.choice(sorted(arrays))
         array = arrays[name].copy()
         if array.size and chooser.random() < 0.7:
@@ -85,7 +85,7 @@ def tampered(data, count):
 
 def test_a_tampered_segmenter_is_refused_or_safe(saved):
     refused = 0
-    for data in tampered(saved.read_bytes(), 300):
+    for data in tampered(saved.read_bytes()):
         saved.write_bytes(data)
         try:
             segmenter = tagloom.load(saved)

@@ -94,7 +94,7 @@ def test_only_words_are_taken(X):
 def test_a_preset_of_format_version_1_opens_and_tampering_is_safe(tmp_path):
     (X, y), path, refused = entities(5), ROOT / "tests/models/preset-v1.tagloom", 0
     assert tagloom.load(path).predict(X) == y
-    for data in tampered(path.read_bytes(), 300):
+    for data in tampered(path.read_bytes()):
         (tmp_path / "model").write_bytes(data)
         try:
             tagger = tagloom.load(tmp_path / "model")

@@ -233,7 +233,7 @@ def test_a_tagger_of_format_version_1_opens():
 
 def test_a_tampered_tagger_is_refused_or_safe(tmp_path):
     (X, y), path, refused = entities(3), tmp_path / "model", 0
-    for data in tampered((ROOT / "tests/models/tagger-v1.tagloom").read_bytes(), 300):
+    for data in tampered((ROOT / "tests/models/tagger-v1.tagloom").read_bytes()):
         path.write_bytes(data)
         try:
             assert list(map(len, tagloom.load(path).predict(X))) == list(map(len, y))

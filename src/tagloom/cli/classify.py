@@ -11,7 +11,7 @@ from typer import Option
 from tagloom.cli import options, output
 from tagloom.core.errors import require
 from tagloom.formats.table import Table
-from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks
+from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks, suffix_of
 
 if TYPE_CHECKING:
     from tagloom.tasks.classification.classifier import Classifier
@@ -38,7 +38,7 @@ def classify(
     require_preset(classifier)
     for path in files or [STANDARD_INPUT]:
         # A comma in a plain text is only a comma, so a table must be named as one.
-        is_table = any(suffix.lower() in (".csv", ".tsv") for suffix in Path(path).suffixes)
+        is_table = suffix_of(path) in (".csv", ".tsv")
         if format == "lines" or (format == "auto" and not (is_table or text_column or header)):
             separator = "\t"
             batches = (block[:-1].split("\n") for block in read_blocks(path, encoding))

@@ -7,8 +7,8 @@ from typing import Any
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.features.template import Template
 from tagloom.formats import conllu
-from tagloom.formats.columns import ColumnFile, Labelled, Layout
-from tagloom.formats.text import fault, read_blocks
+from tagloom.formats.columns import ColumnFile, Labelled, Layout, crfsuite_item
+from tagloom.formats.text import PathLike, fault, read_blocks
 from tagloom.metrics.schemes import tag_of
 from tagloom.tasks.tagging.tagger import Tagger
 
@@ -42,15 +42,25 @@ def layout_of(
     return Layout(file.format == "conllu", file.width, words, tags, column)
 
 
+def open_for(tagger: Tagger, path: PathLike, format: str, encoding: str) -> ColumnFile:
+    """A trained tagger that takes dicts reads CRFsuite's text format."""
+    takes_items = format == "auto" and tagger.features is None and hasattr(tagger, "history_")
+    return ColumnFile.open(path, "crfsuite" if takes_items else format, encoding)
+
+
 class Reader:
     """Gives a tagger what it reads from the rows of one file."""
 
     def __init__(self, file: ColumnFile, tagger: Tagger, label: int | None = None) -> None:
         """`label` is the column of the labels, if the file is known to have one."""
         features, trained = tagger.features, tagger.layout
-        if not isinstance(features, Template | str):
-            raise TagloomError("this tagger takes feature dicts, not columns; call it from Python")
-        self._file, self._tagger = file, tagger
+        self._file = file
+        if file.format == "crfsuite" or features is None:
+            require(features is None, "this tagger takes columns, not CRFsuite's features")
+            if file.width and not (file.format == "crfsuite" and file.first_row[1]):
+                problem = "this tagger takes features: a label, then each feature after a tab"
+                raise fault(file.path, file.first_line, problem)
+            return
         is_conllu = file.format == "conllu"
         is_alike = trained is not None and trained.is_conllu == is_conllu
         is_alike &= trained is not None and 0 <= trained.width - file.width <= 1
@@ -81,6 +91,8 @@ class Reader:
         return label is None and self._file.format == "spaces" and self._file.width > 2
 
     def items(self, rows: Rows) -> list[Any]:
+        if self._file.format == "crfsuite":
+            return [crfsuite_item(row[1]) for row in rows]
         if self._columns is None:
             return rows
         if len(self._columns) == 1:

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 from collections.abc import Container
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -11,14 +12,14 @@ from typer import Argument, Option
 
 from tagloom.cli import options, output, reports
 from tagloom.cli.classify import require_preset
-from tagloom.cli.columns import read_labelled
+from tagloom.cli.columns import open_for, read_labelled
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, looks_like_columns
 from tagloom.formats.dictionary import read_counts
 from tagloom.formats.table import Samples, Table
 from tagloom.formats.tagged import looks_tagged
-from tagloom.formats.text import fault, peek, read_lines
+from tagloom.formats.text import fault, peek, read_lines, suffix_of
 from tagloom.formats.words import Sentence, read_sentences, read_tagged, read_words
 from tagloom.metrics.spans import Rule
 from tagloom.metrics.words import WordScores, word_scores
@@ -70,7 +71,7 @@ def evaluate(
     if isinstance(source, Analyzer):
         figures, report = reports.on_analyses(source.evaluate(read_tagged(gold, encoding)))
     elif task == "labels":
-        file = ColumnFile.open(gold, format, encoding)
+        file = (partial(open_for, source) if model else ColumnFile.open)(gold, format, encoding)
         labels = _labels(file, source, label_column, predicted_column)
         figures, report = reports.on_labels(*labels, rule, confusion=confusion)
     elif task == "classes":
@@ -88,7 +89,7 @@ def _task_of(gold: Path, answers: _Answers, label_column: str | None) -> Any:
     require(
         path.is_file() or not path.exists(), f"{path}: a pipe cannot be read twice; give --task"
     )
-    if ".csv" in gold.suffixes:
+    if suffix_of(gold) == ".csv":
         return "classes"
     lines = [line for _, line in peek(read_lines(*answers))[0]]
     has_columns = conllu.is_conllu(path, lines) or (

@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from tagloom.cli import analyze, classify, evaluate, segment, tag, train
-from tagloom.cli.output import printable
+from tagloom.cli.output import say
 from tagloom.core.errors import TagloomError
 
 BAD_INPUT = 1
@@ -25,16 +25,11 @@ app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 
 
-def _say(message: object, *_: object) -> None:
-    print(f"tagloom: {printable(str(message))}", file=sys.stderr)
-
-
 def main() -> None:
-    warnings.showwarning = _say  # type: ignore[assignment]
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115
+    warnings.showwarning = say  # type: ignore[assignment]
     try:
         app(prog_name="tagloom")
-    except (TagloomError, OSError) as error:
-        _say(error)
-        # Output that could not be written would be tried again at exit, with a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (TagloomError, OSError, MemoryError) as error:
+        say("there is not enough memory for this" if isinstance(error, MemoryError) else error)
         sys.exit(BAD_INPUT)

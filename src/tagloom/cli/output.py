@@ -1,27 +1,37 @@
 """Results on standard output: UTF-8 in any locale, and harmless on a terminal."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
-_CONTROLS = [code for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"]
+from tagloom.core.errors import TagloomError, printable, require
+
+_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 _NUMBER = re.compile(r"[-+][0-9.]*")
-_ESCAPES = {code: f"\\u{code:04x}" for code in _CONTROLS}
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that a terminal does not obey them."""
-    return text.translate(_ESCAPES)
 
 
 def write(text: str) -> None:
     """Write at once, so that the other end of a pipe can answer line by line."""
+    require(sys.stdout, "standard output is closed")
     if sys.stdout.isatty():
         text = printable(text)
-    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # What could not be written would be tried again at exit, with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise TagloomError(f"standard output: {error.strerror}") from None
+
+
+def say(message: object, *_: object) -> None:
+    """Tell the user something that is not a result."""
+    print(f"tagloom: {printable(str(message))}", file=sys.stderr)
 
 
 def inert_cell(value: object) -> str:

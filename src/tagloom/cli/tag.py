@@ -10,9 +10,9 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 from tagloom.cli import options, output
-from tagloom.cli.columns import Reader, label_column_of
+from tagloom.cli.columns import Reader, label_column_of, open_for
 from tagloom.formats import conllu
-from tagloom.formats.columns import ColumnFile, Sentence
+from tagloom.formats.columns import Sentence
 from tagloom.formats.text import STANDARD_INPUT, is_stored
 from tagloom.tasks.tagging.tagger import Tagger
 
@@ -47,7 +47,7 @@ def tag(
     """Label a column file, with the label as one more column, or CoNLL-U."""
     tagger = Tagger.load(model)
     for path in files or [STANDARD_INPUT]:
-        file = ColumnFile.open(path, format, encoding)
+        file = open_for(tagger, path, format, encoding)
         reader = Reader(file, tagger)
         column = label_column_of(file, tagger, label_column) if file.format == "conllu" else None
         sentences, size = iter(file), _SENTENCES_PER_BATCH if is_stored(path) else 1

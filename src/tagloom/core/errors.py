@@ -1,4 +1,7 @@
-"""The errors that a user's input can cause."""
+"""The errors that a user's input can cause, and how such input is shown."""
+
+_CONTROLS = [code for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"]
+_ESCAPES = {code: f"\\u{code:04x}" for code in _CONTROLS}
 
 
 class TagloomError(ValueError):
@@ -23,3 +26,8 @@ def excerpt(value: object, length: int = 60) -> str:
     """A short `repr` for a message. Control characters come out escaped."""
     shown = repr(value)
     return shown if len(shown) <= length else shown[: length - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelt out, so that a terminal does not obey them."""
+    return text.translate(_ESCAPES)

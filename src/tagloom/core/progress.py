@@ -13,4 +13,10 @@ class Epoch(NamedTuple):
     dev: dict[str, float]  # scores on the development set; empty without one
 
 
+class History(list[Epoch]):
+    """The passes of one run."""
+
+    interrupted = False
+
+
 Callback: TypeAlias = Callable[[Epoch], object]

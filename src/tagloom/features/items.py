@@ -13,6 +13,7 @@ into those forms, which is also where faults are found and named.
 
 import functools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
@@ -40,7 +41,8 @@ class Items:
     expected = "a list of dicts or of lists of feature names"
     has_transitions = True
 
-    def __init__(self) -> None:
+    def __init__(self, *, ends_at_nul: bool = False) -> None:
+        self.ends_at_nul = ends_at_nul  # as names do in CRFsuite
         self._room = 32  # names for each item; it grows to fit
 
     def named_rows(self, batch: Batch) -> tuple[NamedRows, None]:
@@ -50,11 +52,13 @@ class Items:
             n_names = room * (len(items) + 1)
             names, values = Names.with_room(n_names, 32 * n_names), np.empty(n_names)
             status, at = _read(id(items), EXACT_TYPES, scratch, offsets, names, values)
-            if status == DONE:
+            if status == DONE and self.ends_at_nul and not names.first(offsets[-1]).data.all():
+                items = [_cut_at_nul(_plain(batch, k)) for k in range(len(items))]
+            elif status == DONE:
                 self._room = min(room, 1024)
                 used = tamed(values[: offsets[-1]].copy())
                 return NamedRows(offsets, names.first(offsets[-1]), used), None
-            if status == UNUSUAL:
+            elif status == UNUSUAL:
                 items = items[:at] + [_plain(batch, k) for k in range(at, len(items))]
             else:
                 room *= 4
@@ -71,6 +75,13 @@ def _plain(batch: Batch, number: int) -> dict[bytes, float]:
     except TagloomError as error:
         raise batch.fault(number, str(error)) from None
     return plain
+
+
+def _cut_at_nul(item: dict[bytes, float]) -> dict[bytes, float]:
+    cut: dict[bytes, float] = defaultdict(float)
+    for name, value in item.items():
+        cut[name.partition(b"\0")[0]] += max(-LARGEST_VALUE, min(value, LARGEST_VALUE))
+    return dict(cut)
 
 
 def _features(prefix: bytes, item: Iterable[Any], depth: int) -> Iterator[tuple[bytes, float]]:
@@ -91,7 +102,7 @@ def _features(prefix: bytes, item: Iterable[Any], depth: int) -> Iterator[tuple[
                 for name in (sorted(given) if isinstance(item, set | frozenset) else given)
             )
         return
-    for key, value in item.items():
+    for key, value in list(item.items()):  # Reading a value may run code that changes the item.
         name = prefix + _name(key)
         if isinstance(value, str | bytes):
             yield name + b":" + _name(value), 1.0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagloom.core.arrays import Array
+from tagloom.core.arrays import Array, offsets_of
 from tagloom.core.errors import TagloomError
 from tagloom.native import simd
 from tagloom.native.jit import inline
@@ -27,6 +27,20 @@ class Names(NamedTuple):
         return cls(
             np.empty((n_bytes // WORD + 2) * WORD, np.uint8), np.zeros(n_names + 1, np.int64)
         )
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Names":
+        padded = [name + b"\xff" * (-len(name) % WORD) for name in map(encoded, texts)]
+        starts = offsets_of(map(len, padded)) // WORD
+        return cls(np.frombuffer(bytearray().join(padded), np.uint8), starts)
+
+    def lengths(self) -> Array:
+        """In bytes."""
+        sizes = np.diff(self.starts)
+        last_words = self.data.reshape(-1, WORD)[self.starts[1:][sizes > 0] - 1]
+        lengths = WORD * sizes
+        lengths[sizes > 0] -= np.count_nonzero(last_words == FILLER, axis=1)
+        return lengths
 
     def first(self, count: int) -> "Names":
         return Names(self.data[: self.starts[count] * WORD], self.starts[: count + 1])
@@ -62,3 +76,11 @@ def end_name(names: Names, number: int, at: int) -> int:
     simd.store(names.data, at, simd.splat(FILLER, names.data, _WORD_LANES))
     names.starts[number + 1] = (at + WORD - 1) >> 3
     return names.starts[number + 1] * WORD
+
+
+@inline
+def has_nul(names: Names, count: int) -> bool:
+    found = 0
+    for at in range(0, WORD * names.starts[count], WORD):
+        found |= simd.equal_bits(simd.load(names.data, at, _WORD_LANES), 0)
+    return found != 0

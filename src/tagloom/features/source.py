@@ -38,10 +38,10 @@ class Batch(NamedTuple):
 
 
 def batches_of(
-    sequences: Iterable[Any], name: str, expected: str, *, texts: bool = False
+    sequences: Iterable[Any], name: str, expected: str, *, texts: bool = False, first: int = 0
 ) -> Iterator[Batch]:
     """Read `sequences` once. With `texts`, a string counts as a sequence of characters."""
-    first, items, ends = 0, [], [0]
+    items, ends = [], [0]
     given: list[Any] = []
     for sequence in items_of(sequences, name, "a list of sequences"):
         if type(sequence) is not list and not (texts and isinstance(sequence, str)):

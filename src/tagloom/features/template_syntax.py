@@ -5,8 +5,8 @@ import string
 import warnings
 from typing import NamedTuple
 
-from tagloom.core.errors import TagloomError, excerpt
-from tagloom.core.limits import FURTHEST_ROW
+from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.limits import FURTHEST_ROW, MOST_OPTIONS, MOST_STARS, MOST_TEMPLATE_PARTS
 
 _MACRO = r'%([xtm])\[\s*(@?)([-+]?\d{1,9})\s*,\s*(\d{1,9})\s*(?:,\s*"((?:[^"\\]|\\.)*)"\s*)?\]'
 _TOKEN = re.compile(rf"{_MACRO}|%.?|#|[^%#]+", re.IGNORECASE | re.ASCII)
@@ -70,7 +70,7 @@ class Parsed(NamedTuple):
 def parse(text: str, name: str) -> Parsed:
     is_wapiti = _ONLY_IN_WAPITI.search(text) is not None
     kinds = "UB*ub" if is_wapiti else "UB"
-    states, edges, has_transitions = [], [], False
+    states, edges, has_transitions, n_parts = [], [], False, 0
     for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
         if not (line := line.strip()) or line[0] not in kinds:
             if "%x[" in line and line[0] != "#":
@@ -82,6 +82,8 @@ def parse(text: str, name: str) -> Parsed:
             )
         try:
             parts = _parse_line(line, is_wapiti)
+            n_parts += len(parts)
+            require(n_parts <= MOST_TEMPLATE_PARTS, f"this is over {MOST_TEMPLATE_PARTS:,} parts")
         except TagloomError as error:
             raise TagloomError(f"{name}, line {number}: {error}") from None
         if line[0] in "Uu*":
@@ -128,6 +130,8 @@ def _parse_line(line: str, is_wapiti: bool) -> Line:
 def _translated(pattern: str) -> re.Pattern[str]:
     """Wapiti's patterns know only . ^ $ ? and a lazy *, and classes after a backslash."""
     tokens = re.findall(r"\\?.", pattern)
+    if tokens.count("*") > MOST_STARS or tokens.count("?") > MOST_OPTIONS:
+        raise TagloomError(f"a pattern may have {MOST_STARS} of * and {MOST_OPTIONS} of ? at most")
     out: list[str] = []
     for at, token in enumerate(tokens):
         if token in ("*", "?"):

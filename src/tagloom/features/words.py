@@ -5,6 +5,7 @@ number, the other atoms), so no name is ever built, and yet each can be read bac
 """
 
 import copy
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -38,7 +39,9 @@ _PADDING = np.tile(_PADDING, _REACH)
 class WordTables(NamedTuple):
     spelling: Spelling
     attributes: PairIndex
-    patterns: Array  # int32, (patterns, 4): how many atoms, and how far each is in the atoms' array
+    patterns: (
+        Array  # int32, (patterns, 5): its number, how many atoms, how far each is in their array
+    )
 
 
 class WordFeatures:
@@ -57,18 +60,25 @@ class WordFeatures:
         self.strings = known or strings.new_strings()
         self.listed = np.empty(0, np.uint16) if listed is None else listed
         self.attributes = attributes or PairIndex.of()
-        self._compiled = np.array(list(map(_compiled, patterns)), np.int32)
+        self._compiled = np.array([[k, *_compiled(p)] for k, p in enumerate(patterns)], np.int32)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
+        vars(twin).pop("_in_use", None)
         twin.strings, twin.attributes = self.strings.copy(), self.attributes.copy()
         return twin
 
-    def tables(self) -> WordTables:
+    def tables(self, *, grow: bool) -> WordTables:
         spelling = Spelling(
             self.strings, self.folds, plain_forms(), unicode().properties, self.listed
         )
-        return WordTables(spelling, self.attributes, self._compiled)
+        return WordTables(spelling, self.attributes, self._compiled if grow else self._in_use)
+
+    @functools.cached_property
+    def _in_use(self) -> Array:
+        """Most models have no tags or gazetteers, and so no attribute of those patterns."""
+        numbers = self.attributes.listed()[:, 0] & (1 << _PATTERN_BITS) - 1
+        return self._compiled[np.flatnonzero(np.bincount(numbers))]
 
     def learn_lists(self, gazetteers: Mapping[str, Iterable[str]]) -> None:
         """Call this first of all, so that the lists' names get small numbers."""
@@ -113,14 +123,15 @@ class WordFeatures:
         n_tokens, longest = int(bounds[-1]), int(np.diff(bounds).max(initial=0))
         most = n_tokens * len(self.patterns)
         if grow:
+            vars(self).pop("_in_use", None)
             n_characters = int(np.diff(tokens.starts).clip(max=atoms.LONGEST_WORD).sum())
             n_strings = n_characters * atoms.NEW_STRINGS_PER_CHARACTER
             n_strings += n_tokens * atoms.NEW_STRINGS_PER_WORD
-            n_joins = n_tokens * int(np.count_nonzero(self._compiled[:, 0] == 3))
+            n_joins = n_tokens * int(np.count_nonzero(self._compiled[:, 1] == 3))
             self._make_room(n_strings + n_joins, most)
         offsets, found = np.zeros(n_tokens + 1, np.uint32), np.empty(most, np.int32)
         scratch = np.empty(scratch_size.py_func(longest, len(self.patterns)), np.int32)  # type: ignore[attr-defined]
-        _write_corpus(self.tables(), tokens, bounds, grow, scratch, offsets, found)
+        _write_corpus(self.tables(grow=grow), tokens, bounds, grow, scratch, offsets, found)
         used = found[: offsets[-1]]
         rows = Rows(offsets, used.copy() if grow else used, np.empty(0))
         return Corpus(bounds, rows, Rows.none(np.float64))
@@ -134,7 +145,7 @@ class WordFeatures:
         pattern = self.patterns[first & (1 << _PATTERN_BITS) - 1]
         nodes = (first >> _PATTERN_BITS, others)[: len(pattern.split())]
         texts = [text for node in nodes for text in strings.texts_of(self.strings, node)]
-        return f"{pattern} = {' '.join(texts)}" if pattern else "bias"
+        return f"{pattern} = {' '.join(texts)}"
 
     def check(self) -> None:
         """For tables from a file."""
@@ -154,7 +165,7 @@ def _compiled(pattern: str) -> list[int]:
         for part in parts
         if part and part[1] in ATOMS
     ]
-    require(len(places) == len(parts) <= 3, f"its pattern {excerpt(pattern)} is malformed")
+    require(1 <= len(places) == len(parts) <= 3, f"its pattern {excerpt(pattern)} is malformed")
     return [len(places), *places, 0, 0, 0][:4]
 
 
@@ -202,18 +213,18 @@ def write_rows(
 
 @inline
 def _write_keys(tables: WordTables, table: Array, here: int, grow: bool, keys: Array) -> int:
-    patterns, count = tables.patterns, 0
-    for k in range(len(patterns)):
-        n_atoms = patterns[k, 0]
-        first = signed(table[unsigned(here + patterns[k, 1])]) if n_atoms else EMPTY
-        others = signed(table[unsigned(here + patterns[k, 2])]) if n_atoms > 1 else EMPTY
-        if n_atoms > 2:
-            third = table[unsigned(here + patterns[k, 3])]
+    patterns, count = tables.patterns, unsigned(0)
+    for k in range(unsigned(len(patterns))):
+        first = signed(table[unsigned(here + patterns[k, 2])])
+        others = signed(table[unsigned(here + patterns[k, 3])])
+        others = others if patterns[k, 1] > 1 else EMPTY
+        if patterns[k, 1] > 2:
+            third = table[unsigned(here + patterns[k, 4])]
             is_known = others > 0 and third > 0
             others = step(tables.spelling.strings, others, ~third, grow) if is_known else ABSENT
-        if first > 0 and others > 0:
-            first = first << _PATTERN_BITS | k
-            keys[unsigned(2 * count)], keys[unsigned(2 * count + 1)] = first, others
-            expect(tables.attributes.buckets, first, others)
-            count += 1
-    return count
+        # Which atoms a word has is hard to predict, so a key is always written, and maybe kept.
+        keys[count], keys[count + unsigned(1)] = first << _PATTERN_BITS | patterns[k, 0], others
+        count += unsigned(2 * ((first > 0) & (others > 0)))
+    for at in range(unsigned(0), count, unsigned(2)):
+        expect(tables.attributes.buckets, keys[at], keys[at + unsigned(1)])
+    return signed(count) // 2

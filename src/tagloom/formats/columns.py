@@ -8,14 +8,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tagloom.core.errors import excerpt, require
+from tagloom.core.limits import MOST_LABELS
 from tagloom.formats import conllu
 from tagloom.formats.tagged import looks_tagged, tagged_line
 from tagloom.formats.text import Lines, PathLike, fault, read_lines
 
-FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged")
+FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged", "crfsuite")
 
 _DOCUMENT_MARKER = "-DOCSTART-"
 _METADATA = re.compile(r"#\s*(\w[\w. ]* = |newdoc\b|newpar\b)")
+_CRFSUITE_FIELD = re.compile(r"((?:\\[\\:]|[^:\t])+)(?::([^\t]*))?")
+_NUMBER = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _HASHTAG = re.compile(r"#\w+\s*")
 _HEADINGS = frozenset(
     "id index sentence word words token tokens char character text form lemma pos upos xpos chunk "
@@ -100,7 +103,8 @@ class ColumnFile:
         return int(name) % self.width
 
     def label_column(self, name: str | int | None) -> int:
-        return self.column(("UPOS" if self.format == "conllu" else -1) if name is None else name)
+        usual: dict[str, str | int] = {"conllu": "UPOS", "crfsuite": 0}
+        return self.column(usual.get(self.format, -1) if name is None else name)
 
     def word_column(self, label: int | None) -> int:
         """The first that holds neither the labels nor the numbers of tokens."""
@@ -144,7 +148,7 @@ class ColumnFile:
 
     def labelled(self, column: int, *, partial: bool) -> "Labelled":
         """Read the whole file. `_` is an unknown label with `partial`; else CoNLL-U refuses it."""
-        data = Labelled([], [])
+        data, distinct = Labelled([], []), set()
         if self.width == 1:
             problem = "each line needs a token and a label, with a tab or spaces between"
             raise fault(self.path, self.first_line, problem)
@@ -156,6 +160,10 @@ class ColumnFile:
                 if not label.strip() or (label == "_" and self.format == "conllu" and not partial):
                     advice = "choose another with --label-column, or train on _ with --partial"
                     raise fault(self.path, number, f"column {column} has no label; {advice}")
+                distinct.add(label)
+                if len(distinct) > MOST_LABELS:
+                    problem = f"column {column} has over {MOST_LABELS} different labels by now"
+                    raise fault(self.path, number, f"{problem}; is it the right column?")
                 labels.append(None if label == "_" and partial else label)
             data.X.append(rows)
             data.y.append(labels)
@@ -166,6 +174,10 @@ class ColumnFile:
         if self.format == "conllu":
             return conllu.word_fields(self.path, number, line)
         cells = self._cells(line)
+        if self.format == "crfsuite":
+            if line.startswith("@"):
+                raise fault(self.path, number, "@ lines are not read; pass weights from Python")
+            return cells
         is_comment = (
             line[0] == "#"
             and not inside_sentence
@@ -187,12 +199,23 @@ class ColumnFile:
         return cells
 
     def _cells(self, line: str) -> list[str]:
+        if self.format == "crfsuite":  # the label, and all the features
+            return list(line.partition("\t")[::2])
         if self.format == "spaces":
             return list(filter(None, line.replace("\t", " ").split(" ")))
         cells = [cell.strip(" ") or cell for cell in line.split("\t")]
         while len(cells) > max(self.width, 1) and not cells[-1].strip():
             cells.pop()
         return cells
+
+
+def crfsuite_item(fields: str) -> dict[str, float]:
+    """`name` or `name:value`, between tabs. As in CRFsuite, a value that is no number is 0."""
+    item: dict[str, float] = {}
+    for match in _CRFSUITE_FIELD.finditer(fields):
+        name, number = re.sub(r"\\([\\:])", r"\1", match[1]), _NUMBER.match(match[2] or "1")
+        item[name] = item.get(name, 0.0) + (float(number[0]) if number else 0.0)
+    return item
 
 
 class Labelled(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tagloom.core.errors import excerpt
-from tagloom.formats.text import PathLike, fault
+from tagloom.formats.text import PathLike, fault, suffix_of
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 FORM, MISC = COLUMNS.index("FORM"), COLUMNS.index("MISC")
@@ -19,7 +19,7 @@ def is_conllu(path: PathLike, lines: Iterable[str]) -> bool:
     """By the file's name, or because most of its first lines are rows of this format."""
     rows = [line.strip().split("\t") for line in lines if line.strip() and line[0] != "#"]
     fitting = sum(len(row) == len(COLUMNS) and _ID.fullmatch(row[0]) is not None for row in rows)
-    return str(path).lower().endswith(".conllu") or 2 * fitting > len(rows)
+    return suffix_of(path) == ".conllu" or 2 * fitting > len(rows)
 
 
 def word_fields(path: PathLike, number: int, line: str) -> list[str] | None:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from tagloom.core.errors import excerpt, require
 from tagloom.core.limits import LONGEST_ENTRY
-from tagloom.formats.text import PathLike, fault, path_of, read_lines
+from tagloom.formats.text import Lines, PathLike, fault, path_of, read_lines
 
 DictionaryFormat: TypeAlias = Literal["auto", "jieba", "words"]
 Entry: TypeAlias = tuple[str, int | None, str | None]
@@ -30,9 +30,13 @@ def read_dictionary(
     path: PathLike, format: DictionaryFormat = "auto", encoding: str = "utf-8"
 ) -> list[Entry]:
     """Each word with its count and tag, where the line has them."""
+    return parse_dictionary(path, read_lines(path, encoding), format)
+
+
+def parse_dictionary(path: PathLike, numbered: Lines, format: DictionaryFormat) -> list[Entry]:
     formats = get_args(DictionaryFormat)
     require(format in formats, f"a dictionary's format is one of {formats}, not {excerpt(format)}")
-    lines = {number: text for number, line in read_lines(path, encoding) if (text := line.strip())}
+    lines = {number: text for number, line in numbered if (text := line.strip())}
     entries = [_parse(line, format) for line in lines.values()]
     for (number, line), (word, _, _) in zip(lines.items(), entries, strict=True):
         if len(word) > LONGEST_ENTRY:

@@ -8,7 +8,7 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -116,12 +116,12 @@ def _checksum(tensors: dict[str, Array]) -> bytes:
 
 
 @contextlib.contextmanager
-def opened(path: PathLike) -> Iterator[Contents]:
+def opened(path: PathLike, parse: Callable[[bytes], Contents]) -> Iterator[Contents]:
     """A file's contents. A `TagloomError` raised while they are in use gets the file's name."""
     with reporting_os_errors(path):
         data = path_of(path).read_bytes()
     try:
-        yield unpack(data)
+        yield parse(data)
     except TagloomError as error:
         raise TagloomError(f"{path}: cannot load this model: {error}") from None
 
@@ -147,6 +147,7 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
     """A new, empty file beside the target, no more readable than the target; and the target."""
     target = path_of(path).resolve()
     require(target.is_file() or not target.exists(), f"{path}: not a regular file")
+    require(os.access(target, os.W_OK) or not target.exists(), f"{path}: this file is read-only")
     draft = target.with_name(f".tagloom-{os.urandom(8).hex()}.tmp")
     draft.touch(target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666, exist_ok=False)
     try:

@@ -2,10 +2,12 @@
 
 import codecs
 import contextlib
+import gzip
 import io
 import itertools
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -32,7 +34,13 @@ def fault(path: PathLike, line: int, problem: str) -> TagloomError:
 
 def path_of(path: PathLike) -> Path:
     require(isinstance(path, str | os.PathLike), f"expected a path, not {excerpt(path)}")
+    require("\0" not in str(path), f"a path cannot hold NUL: {excerpt(path)}")
     return Path(path)
+
+
+def suffix_of(path: PathLike) -> str:
+    """What a file's name says about its format."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
 def is_stored(path: PathLike) -> bool:
@@ -92,12 +100,15 @@ def _decoded(path: PathLike, encoding: str) -> Iterator[str]:
             yield newlines.decode(b"", final=True)
         except UnicodeError as error:  # UTF-16 without a BOM does not go to the error handler.
             raise fault(path, 1, f"this is not {encoding} text: {error}") from None
+        except (EOFError, zlib.error) as error:
+            raise TagloomError(f"{path}: this gzip file is damaged: {error}") from None
 
 
 def _open_bytes(path: PathLike) -> Any:
     if str(path) == STANDARD_INPUT:
+        require(sys.stdin, "standard input is closed")
         return contextlib.nullcontext(sys.stdin.buffer)
-    return path_of(path).open("rb")
+    return gzip.open(path) if path_of(path).suffix.lower() == ".gz" else path_of(path).open("rb")
 
 
 def _whole_lines(pieces: Iterator[str]) -> Iterator[str]:

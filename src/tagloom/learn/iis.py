@@ -19,7 +19,7 @@ from tagloom.chain.viterbi import best_paths
 from tagloom.core.arrays import Array, aligned_copy, within
 from tagloom.core.errors import require
 from tagloom.learn.likelihood import COUNTS, EXPECTATIONS, Likelihood
-from tagloom.learn.problem import Pass, Problem, Settings, has_settled, penalty
+from tagloom.learn.problem import Pass, Problem, Settings, has_settled, origin_of, penalty
 from tagloom.native.jit import kernel
 
 _LEVELS, _NEWTON_STEPS = 8, 50
@@ -47,7 +47,8 @@ def iis_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     groups = [likelihood.chunks(np.flatnonzero(level_of == level)) for level in range(len(levels))]
 
     expected = np.empty((np.count_nonzero(free), len(levels)))
-    counts, change = counts[free], np.zeros(len(expected))
+    counts, origin = counts[free], origin_of(chain.weights[free], settings)
+    change = chain.weights[free] - origin
     losses: list[float] = []
     while True:
         loss = penalty(change, settings)
@@ -60,7 +61,7 @@ def iis_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         if has_settled(losses, settings.tol):
             return
         _solve(expected, levels, counts, float(settings.c2), change)
-        chain.weights[free] = given.weights[free] + change
+        chain.weights[free] = origin + change
 
 
 @kernel

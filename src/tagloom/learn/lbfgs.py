@@ -15,7 +15,7 @@ import numpy as np
 from tagloom.core.arrays import Array, aligned_copy
 from tagloom.learn.inverse_hessian import ALIGNMENT, InverseHessian, dot
 from tagloom.learn.likelihood import CURVATURE, GRADIENT, Likelihood
-from tagloom.learn.problem import Pass, Problem, Settings, has_settled, penalty
+from tagloom.learn.problem import Pass, Problem, Settings, has_settled, origin_of, penalty
 from tagloom.learn.sgd import Descent
 
 _WARM_UP_STEPS = (0.5, 0.3, 0.15, 0.07)
@@ -30,13 +30,15 @@ class _Point(NamedTuple):
     u: Array
     loss: float
     gradient: Array  # of all but the L1 term
+    trials: int = 0  # of the line search that found it
+    step: float = 0.0
 
 
 class _Objective:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._weights, self._settings = problem.chain.weights, settings
         self._free = np.flatnonzero(problem.learnable)
-        self._origin = self._weights[self._free]
+        self._origin = origin_of(self._weights[self._free], settings)
         descent = Descent(problem, settings)
         deque(descent.epochs(_WARM_UP_STEPS), maxlen=0)
         self._rates = self._packed(descent.rates[self._free])
@@ -72,30 +74,40 @@ def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     memories = min(_MEMORIES, max(_FEWEST_MEMORIES, _MEMORY_BYTES // (2 * point.u.nbytes + 1)))
     hessian = InverseHessian(memories, objective.inverse_diagonal(point.u))
     losses: list[float] = []
+    slope = _steepest(point, c1)
 
     def weights(last: bool) -> Array:
         return aligned_copy(objective.weights_at(point.u))
 
     while True:
-        following = _line_search(objective, point, hessian, c1)
+        following = _line_search(objective, point, slope, hessian, c1)
         if following is None and not hessian.is_empty:
             hessian.forget()
-            following = _line_search(objective, point, hessian, c1)
+            following = _line_search(objective, point, slope, hessian, c1)
         if following:
             hessian.learn(following.u - point.u, following.gradient - point.gradient)
-            point = following
+            point, slope = following, _steepest(following, c1)
         losses.append(point.loss)
-        yield Pass(point.loss, weights)
+        yield Pass(point.loss, weights, _details(point, slope))
         # With no step left that lowers the loss, this is the optimum as far as floats can tell.
         if not following or has_settled(losses, settings.tol) or point.loss < _NEGLIGIBLE_LOSS:
             return
 
 
+def _details(point: _Point, slope: Array) -> dict[str, float]:
+    return {
+        "feature_norm": math.sqrt(dot(point.u, point.u)),
+        "error_norm": math.sqrt(dot(slope, slope)),
+        "active_features": int(np.count_nonzero(point.u != 0)),
+        "linesearch_trials": point.trials,
+        "linesearch_step": point.step,
+    }
+
+
 def _line_search(
-    objective: _Objective, point: _Point, hessian: InverseHessian, c1: float
+    objective: _Objective, point: _Point, slope: Array, hessian: InverseHessian, c1: float
 ) -> _Point | None:
     """Step back from the quasi-Newton step until the loss falls by enough."""
-    slope = _steepest(point, c1) if c1 else point.gradient
     direction = hessian.times(slope)  # to be subtracted
     if c1:
         # A weight at zero may leave it only downhill. The others keep their part of the step.
@@ -104,14 +116,14 @@ def _line_search(
     if not 0 < promised < math.inf:
         return None
     step = min(1.0, 0.1 * point.loss / promised) if hessian.is_empty else 1.0
-    for _ in range(_MOST_TRIALS):
+    for trials in range(1, _MOST_TRIALS + 1):
         u = point.u - step * direction
         if c1:
             u *= u * point.u >= 0  # No weight crosses zero in one step.
         trial = objective.at(u)
         rise = trial.loss - point.loss
         if rise < min(0.0, _SUFFICIENT_DECREASE * dot(u - point.u, slope)):
-            return trial
+            return trial._replace(trials=trials, step=step)
         if step * promised < 1e-9 * point.loss:
             break
         lowest = step * promised / (2 * (rise + step * promised))  # of the parabola through both
@@ -121,5 +133,7 @@ def _line_search(
 
 def _steepest(point: _Point, c1: float) -> Array:
     """The smallest subgradient: at zero, the L1 term takes up to c1 off the gradient."""
+    if not c1:
+        return point.gradient
     at_zero = point.gradient - np.clip(point.gradient, -c1, c1)
     return np.where(point.u == 0, at_zero, point.gradient + c1 * np.sign(point.u))

@@ -82,14 +82,16 @@ class Likelihood:
         def run(numbered: tuple[int, list[Array]]) -> tuple[float, Array]:
             trellis, sums = self._rooms[numbered[0] % len(self._rooms)]
             sums.fill(0)
-            return sum(
-                _sum(chain, examples, some, terms, trellis, sums) for some in numbered[1]
-            ), sums
+            calls = (some for some in numbered[1] if wanted)
+            return sum(_sum(chain, examples, some, terms, trellis, sums) for some in calls), sums
 
-        loss, total = 0.0, np.zeros_like(chain.weights)
-        for part, sums in ordered_map(run, enumerate(chunks or self._all), self._threads):
-            loss += part
-            total += sums
+        loss, total, wanted = 0.0, np.zeros_like(chain.weights), True
+        try:
+            for part, sums in ordered_map(run, enumerate(chunks or self._all), self._threads):
+                loss += part
+                total += sums
+        finally:
+            wanted = False  # After Ctrl-C, the threads leave their chunks unfinished.
         return loss, total
 
 

@@ -9,7 +9,8 @@ With d wrong labels in the answer and m = score(answer) − score(target) = −w
     arow                   w += loss·sΔ / (γ + Σ sΔ²)       loss m + d
                            1/s += Δ²/γ
 
-`averaged`, `margin` and `pa` give the mean of w over all steps.
+`averaged`, `margin` and `pa` give the mean of w over all steps. Under `pa`, a damping may be added
+to ‖Δ‖², and √d may be 1 instead.
 """
 
 import math
@@ -40,7 +41,11 @@ class _Rule(NamedTuple):
     lure: float = 0.0  # what a wrong label gains while decoding
     lead: float = 1.0  # by how much a passive-aggressive step puts the target ahead
     rate: float = 1.0  # a unit step; the longest passive-aggressive one
+    error_sensitive: bool = True
+    damping: float = 0.0
+    variance: float = 1.0
     gamma: float = 1.0
+    counts_errors: bool = False
 
 
 class _Memory(NamedTuple):
@@ -64,7 +69,7 @@ class _Learner:
         self._memory = _Memory(
             learnable=problem.learnable,
             lagged=aligned_zeros(size if rule.averaged else 0, chain.weights.dtype),
-            variances=np.ones(size if rule.step == _AROW else 0),
+            variances=np.full(size if rule.step == _AROW else 0, rule.variance),
             zeros=np.zeros(0 if rule.step == _UNIT_STEP else size),
             target=np.empty(corpus.longest, np.int32),
             answer=np.empty(corpus.longest, np.int32),
@@ -76,9 +81,9 @@ class _Learner:
         """Learn from the sequences in `order`. Returns the loss and the number of updates."""
         chain, loss, updates = self._problem.chain, 0.0, 0
         for some in self._problem.calls(order):
-            done = _learn(chain, examples, some, self._steps, self._rule, self._memory)
+            self._steps += len(some)  # first, as Ctrl-C strikes just when the kernel returns
+            done = _learn(chain, examples, some, self._steps - len(some), self._rule, self._memory)
             loss, updates = loss + done[0], updates + done[1]
-            self._steps += len(some)
         return loss, updates
 
     def weights(self, last: bool) -> Array:
@@ -101,10 +106,11 @@ def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         "perceptron": _Rule(_UNIT_STEP),
         "averaged": _Rule(_UNIT_STEP, averaged=True),
         "margin": _Rule(_UNIT_STEP, averaged=True, lure=float(settings.margin)),
-        "pa": _Rule(_PASSIVE_AGGRESSIVE, averaged=True),
+        "pa": _Rule(_PASSIVE_AGGRESSIVE, averaged=settings.averaging),
         "arow": _Rule(_AROW),
     }[settings.algorithm]
-    learner = _Learner(problem, rule._replace(rate=settings.learning_rate))
+    variants = {name: getattr(settings, name) for name in _Rule._fields[-5:]}
+    learner = _Learner(problem, rule._replace(rate=settings.learning_rate, **variants))
     random = np.random.default_rng(settings.random_state)
     for examples in each_epoch(problem.examples, settings.dropout, settings.random_state):
         loss, updates = learner.run(examples, random.permutation(examples.corpus.n_sequences))
@@ -155,7 +161,8 @@ def _learn(
         if wrong:
             size = collect_difference(chain, corpus, first, target, answer, memory.delta)
             step = steps_before + turn
-            loss += importance * _update(chain.weights, size, wrong, importance, step, rule, memory)
+            own = _update(chain.weights, size, wrong, importance, step, rule, memory)
+            loss += importance * (wrong / length if rule.counts_errors else own)
             updates += 1
     return loss, updates
 
@@ -210,8 +217,8 @@ def _update(
     if rule.step == _UNIT_STEP:
         loss, rate = deficit + rule.lure * wrong, rule.rate * importance
     elif rule.step == _PASSIVE_AGGRESSIVE:
-        loss = deficit + rule.lead * math.sqrt(wrong)
-        rate = min(rule.rate * importance, loss / norm) if norm > 0 else 0.0
+        loss = deficit + rule.lead * (math.sqrt(wrong) if rule.error_sensitive else 1)
+        rate = min(rule.rate * importance, loss / (norm + rule.damping)) if norm > 0 else 0.0
     else:
         loss = deficit + wrong
         rate = loss / (rule.gamma / importance + norm)

@@ -1,6 +1,6 @@
 """What every trainer is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,8 +26,13 @@ class Problem(NamedTuple):
 
     def calls(self, order: Array) -> list[Array]:
         """Sequence numbers in pieces, each small enough for one call of a kernel."""
-        size = max(1, WORK_PER_CALL // (64 + self.chain.n_labels * self.chain.width))
-        offsets = offsets_of(np.diff(self.examples.corpus.bounds)[order])
+        (bounds, states, edges), width = self.examples.corpus, self.chain.width
+        n_pairs, n_positions = self.chain.n_labels * width, max(1, int(bounds[-1]))
+        rows = (
+            len(states.attributes) * (8 + width) + len(edges.attributes) * n_pairs
+        ) // n_positions
+        size = max(1, WORK_PER_CALL // (64 + n_pairs + rows))
+        offsets = offsets_of(bounds[order + 1] - bounds[order])
         return [order[start:stop] for start, stop in batches(offsets, size)]
 
 
@@ -45,7 +50,15 @@ class Settings:
     early_stopping: bool = False
     n_iter_no_change: int = 5
     n_jobs: int | None = None
+    from_zero: bool = False  # Penalise the weights themselves, not their change in this run.
     until_separated: bool = False  # Stop averaging once the mean gets every example right.
+    # CRFsuite's variants of the online rules; see `online`.
+    averaging: bool = True
+    error_sensitive: bool = True
+    damping: float = 0.0
+    variance: float = 1.0
+    gamma: float = 1.0
+    counts_errors: bool = False  # Report the share of wrong labels as the loss.
 
 
 @inline
@@ -60,6 +73,11 @@ def expect_examples(examples: Examples, order: Array, turn: int) -> None:
         if first < len(examples.gold.codes) and rows.offsets[first] < len(rows.attributes):
             prefetch(examples.gold.codes, first)
             prefetch(rows.attributes, rows.offsets[first])
+
+
+def origin_of(weights: Array, settings: Settings) -> Array:
+    """What the penalty pulls toward."""
+    return np.zeros_like(weights) if settings.from_zero else weights.copy()
 
 
 def precision_for(*values: Array, fresh: bool) -> type:
@@ -87,3 +105,4 @@ class Pass(NamedTuple):
     # The model so far, in an aligned array of its own. Call it before the next pass starts. The
     # argument says that there will be none, so the trainer's own memory may be used.
     weights: Callable[[bool], Array]
+    details: Mapping[str, float] = {}  # what else the trainer knows, by CRFsuite's names

@@ -21,7 +21,15 @@ from tagloom.core.arrays import Array, aligned_copy, aligned_zeros
 from tagloom.core.rows import Examples, Rows
 from tagloom.learn.dropout import each_epoch
 from tagloom.learn.likelihood import GRADIENT, add_sequence
-from tagloom.learn.problem import Pass, Problem, Settings, expect_examples, has_settled, penalty
+from tagloom.learn.problem import (
+    Pass,
+    Problem,
+    Settings,
+    expect_examples,
+    has_settled,
+    origin_of,
+    penalty,
+)
 from tagloom.native import simd
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
@@ -53,7 +61,7 @@ class Descent:
         self._problem, self._settings = problem, settings
         self._random = np.random.default_rng(settings.random_state)
         self._memory = memory = _Memory(
-            origin=chain.weights.copy(),
+            origin=origin_of(chain.weights, settings),
             squares=np.full(size, _FIRST_SQUARE, dtype),
             shares=np.zeros(size, dtype),
             rates=np.ones(size, dtype),

@@ -10,7 +10,7 @@ from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array, within
 from tagloom.core.errors import UnavailableError, excerpt, require
 from tagloom.core.limits import LARGEST_WEIGHT
-from tagloom.core.progress import Callback, Epoch
+from tagloom.core.progress import Callback, Epoch, History
 from tagloom.learn.iis import iis_passes
 from tagloom.learn.lbfgs import lbfgs_passes
 from tagloom.learn.online import online_passes
@@ -77,7 +77,7 @@ def train(
     settings: Settings,
     judge: Callable[[Chain], dict[str, float]] | None = None,
     callback: Callback | None = None,
-) -> tuple[Chain, list[Epoch]]:
+) -> tuple[Chain, History]:
     """`run` for one chain."""
     weights, history = run(
         ALGORITHMS[settings.algorithm].passes(problem, settings),
@@ -93,29 +93,33 @@ def run(
     settings: Settings,
     judge: Callable[[Array], dict[str, float]] | None,
     callback: Callback | None,
-) -> tuple[Array, list[Epoch]]:
+) -> tuple[Array, History]:
     """The learnt weights and the history of the passes.
 
     `judge` scores weights on the development set. Early stopping follows its last score.
+    Ctrl-C ends the run with the best weights so far, and the caller must then raise it again.
     """
     require(
         callback is None or callable(callback),
         f"callback must be a function, not {excerpt(callback)}",
     )
     limit = settings.max_iter or ALGORITHMS[settings.algorithm].max_iter
-    history: list[Epoch] = []
-    best, best_score, best_number = None, -1.0, 0
-    for number, latest in enumerate(itertools.islice(passes, limit), 1):
-        scores = judge(weights := latest.weights(False)) if judge else {}
-        history.append(Epoch(number, limit, float(latest.loss), scores))
-        if callback:
-            callback(history[-1])
-        if scores and settings.early_stopping:
-            *_, score = scores.values()
-            if score > best_score:
+    history, best, best_score, best_number = History(), None, -1.0, 0
+    try:
+        for number, latest in enumerate(itertools.islice(passes, limit), 1):
+            scores = judge(weights := latest.weights(False)) if judge else {}
+            if scores and (score := list(scores.values())[-1]) > best_score:
                 best, best_score, best_number = weights, score, number
-            elif number - best_number >= settings.n_iter_no_change:
+            history.append(Epoch(number, limit, float(latest.loss), scores))
+            if callback:
+                callback(history[-1])
+            if settings.early_stopping and number - best_number >= settings.n_iter_no_change:
                 break
+    except KeyboardInterrupt:
+        if not history:
+            raise
+        history.interrupted = True
+    best = best if settings.early_stopping or history.interrupted else None
     weights = latest.weights(True) if best is None else best
     bound = LARGEST_WEIGHT[weights.dtype.name]
     require(within(weights, -bound, bound), "training overflowed; scale the feature values down")

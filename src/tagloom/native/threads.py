@@ -30,8 +30,9 @@ def ordered_map(
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[Result]] = deque()
+    try:
         try:
             for item in items:
                 running.append(pool.submit(function, item))
@@ -43,4 +44,7 @@ def ordered_map(
             yield from (future.result() for future in running)
             raise
         while running:
-            yield running.popleft().result()
+            yield running[0].result()
+            running.popleft()
+    finally:
+        pool.shutdown(wait=not running, cancel_futures=True)  # Ctrl-C waits for no one.

@@ -70,8 +70,9 @@ class NameEncoder:
                 f"{kind}_names": data,
                 f"{kind}_name_words": np.diff(starts).astype(np.int32),
             }
-        fields = {"template": self.source.text} if isinstance(self.source, Template) else {}
-        return Contents(fields, arrays)
+        if isinstance(self.source, Template):
+            return Contents({"template": self.source.text}, arrays)
+        return Contents({"ends_at_nul": self.source.ends_at_nul}, arrays)
 
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
@@ -84,10 +85,9 @@ class NameEncoder:
                 "its feature names are malformed",
             )
             vocabularies.append(Vocabulary(Names(data.copy(), offsets_of(words))))
-        has_template = "template" in contents.fields
-        return cls(
-            Template(contents.field("template", str)) if has_template else Items(), vocabularies
-        )
+        if "template" in contents.fields:
+            return cls(Template(contents.field("template", str)), vocabularies)
+        return cls(Items(ends_at_nul=contents.field("ends_at_nul", bool)), vocabularies)
 
 
 class WordEncoder:

@@ -3,21 +3,37 @@
 It does not inherit from scikit-learn, whose import takes longer than loading a model.
 """
 
+import dataclasses
 import inspect
+import os
 import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
 from tagloom.core.errors import NotFittedError, excerpt, require
-from tagloom.core.progress import Epoch
+from tagloom.core.progress import Epoch, History
 from tagloom.formats import model_file
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.problem import Settings
 from tagloom.learn.training import checked_settings
+from tagloom.tasks.tagging.crfsuite import either_format
 
 Learnt = TypeVar("Learnt")
+
+_LIVING: "weakref.WeakSet[Estimator]" = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A forked child lacks the threads that may have held them."""
+    for estimator in _LIVING:
+        estimator._lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)
 
 
 class Estimator(ABC):
@@ -29,6 +45,8 @@ class Estimator(ABC):
 
     def __init__(self) -> None:
         self._lock = threading.RLock()  # held to change the model, never to predict with it
+        self._unfinished = False  # Ctrl-C stopped a run that began with no weights.
+        _LIVING.add(self)
 
     @abstractmethod
     def _contents(self) -> Contents:
@@ -69,7 +87,15 @@ class Estimator(ABC):
         require(
             dev is not None or not settings.early_stopping, "early stopping needs a development set"
         )
-        return settings
+        goes_on = self.get_params()["warm_start"] and hasattr(self, "history_")
+        return dataclasses.replace(settings, from_zero=self._unfinished or not goes_on)
+
+    def _end_training(self, history: History, settings: Settings) -> None:
+        """Call this once the model is in place, so that Ctrl-C leaves the best one so far."""
+        self.history_ = list(history)
+        self._unfinished = history.interrupted and settings.from_zero
+        if history.interrupted:
+            raise KeyboardInterrupt
 
     def _given_or(self, suited: Mapping[str, Any]) -> dict[str, Any]:
         """The settings, with `suited` values for those that were left as None."""
@@ -112,7 +138,7 @@ class Estimator(ABC):
     @classmethod
     def load(cls, path: PathLike, **given: Any) -> Self:
         """The estimator that `save` wrote, which must be of this kind."""
-        with model_file.opened(path) as contents:
+        with model_file.opened(path, either_format) as contents:
             return cls.from_contents(contents, **given)
 
     @classmethod
@@ -128,7 +154,8 @@ class Estimator(ABC):
     def _with(self, settings: dict[str, Any]) -> Contents:
         fields, arrays = self._contents()
         history = [epoch._asdict() for epoch in getattr(self, "history_", [])]
-        common = {"kind": self.kind, "settings": settings, "history": history}
+        common: dict[str, Any] = {"kind": self.kind, "settings": settings, "history": history}
+        common["unfinished"] = self._unfinished
         return Contents(common | fields, arrays)
 
     def _unpack(self, contents: Contents) -> None:
@@ -140,6 +167,7 @@ class Estimator(ABC):
                 "its training history is malformed",
             )
             self.history_ = [Epoch(**row) for row in history]
+            self._unfinished = contents.fields.get("unfinished") is True
 
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
         with self._lock:

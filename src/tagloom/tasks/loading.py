@@ -11,6 +11,7 @@ from tagloom.tasks.analysis.results import Analysis
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.segmentation.segmenter import Segmenter
 from tagloom.tasks.structured import StructuredPerceptron
+from tagloom.tasks.tagging.crfsuite import either_format
 from tagloom.tasks.tagging.tagger import Tagger
 
 
@@ -19,7 +20,7 @@ def load(path: PathLike, **functions: Any) -> Any:
 
     So a model that is built on your own functions needs them again, as `features` and `argmax`.
     """
-    with model_file.opened(path) as contents:
+    with model_file.opened(path, either_format) as contents:
         given = {name: value for name, value in functions.items() if value is not None}
         return _estimator_for(contents.field("kind", str)).from_contents(contents, **given)
 

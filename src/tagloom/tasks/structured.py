@@ -77,7 +77,8 @@ class StructuredPerceptron(Estimator):
         )
         with self._lock:
             learnt = zip(weights, values.tolist(), strict=False)
-            self._weights, self.history_ = Weights(pair for pair in learnt if pair[1]), history
+            self._weights = Weights(pair for pair in learnt if pair[1])
+            self._end_training(history, settings)
         return self
 
     def _passes(self, pairs: list[Any], weights: Weights, settings: Settings) -> Iterator[Pass]:

@@ -1,11 +1,13 @@
 """What training any kind of model takes."""
 
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import typer
 
+from tagloom.cli.output import say
 from tagloom.cli.progress import showing_progress
 from tagloom.core.errors import require
 from tagloom.formats import model_file
@@ -16,8 +18,19 @@ Model = TypeVar("Model", bound=Estimator)
 
 
 def fit_and_save(model: Any, output: Path, quiet: bool, *data: Any, dev: Any) -> None:
-    with showing_progress(quiet=quiet, stages=STAGES * isinstance(model, Analyzer)) as callback:
-        model.fit(*data, dev=dev, callback=callback)
+    earlier = getattr(model, "history_", None)
+    try:
+        with showing_progress(quiet=quiet, stages=STAGES * isinstance(model, Analyzer)) as callback:
+            model.fit(*data, dev=dev, callback=callback)
+    except KeyboardInterrupt:
+        if getattr(model, "history_", None) is earlier:
+            say("interrupted in the first pass, with nothing to keep yet")
+        else:
+            beside = (f"{output}.interrupted{k if k > 1 else ''}" for k in itertools.count(1))
+            path = next(p for p in itertools.chain([output], map(Path, beside)) if not p.exists())
+            model.set_params(warm_start=False).save(path)
+            say(f"interrupted; the best model so far is {path}, which --resume goes on from")
+        raise
     model.set_params(warm_start=False).save(output)
 
 

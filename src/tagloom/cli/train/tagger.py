@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from tagloom.cli import options
-from tagloom.cli.columns import layout_of, read_labelled, read_template, window_template
+from tagloom.cli.columns import layout_of, open_for, read_labelled, read_template, window_template
 from tagloom.cli.train.options import (
     C1,
     C2,
@@ -99,9 +99,9 @@ def tagger(
     )
     if scheme and scheme.lower() == "none":
         model.scheme = None
-    files = [ColumnFile.open(path, format, encoding) for path in corpora]
+    files = [open_for(model, path, format, encoding) for path in corpora]
     model.layout = model.layout or layout_of(files[0], label_column, word_column, tag_column)
-    if model.features is None and not resume:
+    if model.features is None and not resume and format != "crfsuite":
         model.features = window_template(model.layout)
         model.all_possible_states = bool(all_possible_states)
 
@@ -109,7 +109,7 @@ def tagger(
         return read_labelled(file, model, label_column, partial=model.partial)
 
     X, y = (list(itertools.chain(*side)) for side in zip(*map(read, files), strict=True))
-    held_out = read(ColumnFile.open(dev, format, encoding)) if dev else None
+    held_out = read(open_for(model, dev, format, encoding)) if dev else None
     fit_and_save(model, output, quiet, X, y, dev=held_out)
     if model.scheme_ and not quiet:
         broken = f"gold sentences that break it: {model.n_ill_formed_}"

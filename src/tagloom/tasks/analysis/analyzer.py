@@ -81,8 +81,7 @@ class Analyzer(Estimator):
     @classmethod
     def pretrained(cls) -> Self:
         """A fresh copy of the bundled Chinese models."""
-        taggers = (Tagger.load(DATA / f"chinese-{name}.tagloom") for name in ("pos", "entities"))
-        return cls.of(Segmenter.pretrained(), *taggers)
+        return cls.of(Segmenter.pretrained(), bundled_tagger("pos"), bundled_tagger("entities"))
 
     @property
     def segmenter_(self) -> Segmenter:
@@ -109,17 +108,30 @@ class Analyzer(Estimator):
         words, tags, labels = _columns(sentences, "the training set")
         held: Any = None if dev is None else _columns(dev, "the development set")
         segmenter, pos, ner = parts = self._to_train()
-        segmenter.fit(words, dev=held and held[0], callback=callback)
-        going_on = pos.warm_start
-        pos.fit(words, tags, dev=held and held[:2], callback=callback)
-        guesses = tags if going_on else jackknifed_tags(pos, words, tags)
-        ner_dev = held and (paired(held[0], pos.predict(held[0])), held[2])
-        ner.fit(paired(words, guesses), labels, dev=ner_dev, callback=callback)
+        try:
+            segmenter.fit(words, dev=held and held[0], callback=callback)
+            pos.fit(words, tags, dev=held and held[:2], callback=callback)
+            guesses = tags if pos.warm_start else jackknifed_tags(pos, words, tags)
+            ner_dev = held and (paired(held[0], pos.predict(held[0])), held[2])
+            ner.fit(paired(words, guesses), labels, dev=ner_dev, callback=callback)
+        except KeyboardInterrupt:
+            if hasattr(segmenter, "history_"):  # What was not reached gets a start to resume from.
+                words, tags, labels = (
+                    column[:_FEWEST_TO_JACKKNIFE] for column in (words, tags, labels)
+                )
+                for tagger, data in ((pos, (words, tags)), (ner, (paired(words, tags), labels))):
+                    if not hasattr(tagger, "history_"):
+                        tagger.set_params(early_stopping=False).fit(*data)
+                self._adopt(parts)
+            raise
+        self._adopt(parts)
+        return self
+
+    def _adopt(self, parts: Parts) -> None:
         with self._lock:
             if self._parts:
-                segmenter.take_edits(self.segmenter_)
+                parts[0].take_edits(self.segmenter_)
             self._parts, self.history_ = parts, [e for part in parts for e in part.history_]
-        return self
 
     def _to_train(self) -> Parts:
         common: dict[str, Any] = self.get_params() | {
@@ -168,21 +180,17 @@ class Analyzer(Estimator):
         """One part of speech for each token of a text that is cut already."""
         segmenter, pos, _ = self._fitted(self._parts)
         tokens = tokens if type(tokens) is list else list(items_of(tokens, "tokens", "a list"))
-        words = [token for token in tokens if not (isinstance(token, str) and token.isspace())]
-        tags = pos.predict([words])[0]
-        if own := segmenter.tags_:
-            tags = list(map(own.get, words, tags))
-        if len(words) == len(tokens):
-            return tags
-        rest = iter(tags)
-        return [WHITESPACE_TAG if token.isspace() else next(rest) for token in tokens]
+        for at, token in enumerate(tokens):
+            if not isinstance(token, str):
+                raise TagloomError(f"tokens, position {at}: expected a str, not {excerpt(token)}")
+        return tags_of(tokens, pos, segmenter.tags_)
 
     def analyze(self, text: str) -> Analysis:
         """The tokens of `cut`, each with its part of speech, and the entities among them."""
-        segmenter, _, ner = self._fitted(self._parts)
+        segmenter, pos, ner = self._fitted(self._parts)
         texts = segmenter.cut(text)
         ends = list(itertools.accumulate(map(len, texts), initial=0))
-        tokens = list(map(Token._make, zip(texts, ends, ends[1:], self.tag(texts), strict=False)))
+        tokens = list(map(Token, texts, ends, ends[1:], tags_of(texts, pos, segmenter.tags_)))
         words = [token for token in tokens if not token.text.isspace()]
         spans: Any = entities.spans_of(ner.predict([[word[::3] for word in words]])[0])
         if own := segmenter.tags_:
@@ -219,6 +227,21 @@ class Analyzer(Estimator):
             self._parts = _checked(
                 Segmenter.from_contents(words), Tagger.from_contents(pos), Tagger.from_contents(ner)
             )
+
+
+def bundled_tagger(name: str) -> Tagger:
+    return Tagger.load(DATA / f"chinese-{name}.tagloom")
+
+
+def tags_of(tokens: list[str], pos: Tagger, own: Mapping[str, str]) -> list[str]:
+    """Whitespace is no context to the tagger, and the user's `own` tags prevail."""
+    words = list(itertools.filterfalse(str.isspace, tokens))
+    tags = pos.predict([words])[0]
+    tags = list(map(own.get, words, tags)) if own else tags
+    if len(words) == len(tokens):
+        return tags
+    rest = iter(tags)
+    return [WHITESPACE_TAG if token.isspace() else next(rest) for token in tokens]
 
 
 def _checked(segmenter: Segmenter, pos: Tagger, ner: Tagger) -> Parts:

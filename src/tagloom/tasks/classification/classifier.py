@@ -158,7 +158,7 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
         weights, history = run(lesson.passes(settings), settings, judge, callback)
         with self._lock:
             self._adopt(draft, dataclasses.replace(start, weights=weights))
-            self.history_ = history
+            self._end_training(history, settings)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Iterable[Any] | None = None) -> Self:

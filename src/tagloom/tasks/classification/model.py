@@ -14,7 +14,7 @@ from tagloom.chain.model import Chain, flat_chain
 from tagloom.chain.scores import position_scores
 from tagloom.core.arrays import Array, within
 from tagloom.core.errors import require
-from tagloom.core.limits import MOST_LABELS
+from tagloom.core.limits import MOST_LABELS, MOST_VOTING_CLASSES
 from tagloom.core.rows import Rows
 from tagloom.formats.model_file import Contents, compact
 from tagloom.tasks.encoders import Encoder, encoder_from
@@ -23,6 +23,10 @@ STRATEGIES = ("joint", "ovr", "ovo")
 
 
 def column_count(n_classes: int, strategy: str) -> int:
+    require(
+        strategy != "ovo" or n_classes <= MOST_VOTING_CLASSES,
+        f'multiclass="ovo" takes {MOST_VOTING_CLASSES} classes at most',
+    )
     return n_classes * (n_classes - 1) // 2 if strategy == "ovo" or n_classes < 3 else n_classes
 
 

@@ -26,6 +26,7 @@ from tagloom.tasks.segmentation.decode import (
 
 Span = tuple[str, int, int]
 
+_TOKENS, _TOKENS_AND_PARTS, _EVERY_WORD = range(3)
 _NEWLINE, _BLANK = ord("\n"), ord(" ")
 
 
@@ -46,6 +47,10 @@ class Predictor:
     @functools.cached_property
     def tokenize_for_search(self) -> Callable[[str], list[Span]]:
         return _tokenize_for_search(self._decoder)
+
+    @functools.cached_property
+    def find_words(self) -> Callable[[str], list[Span]]:
+        return _find_words(self._decoder)
 
     def ends(self, codes: Array, bounds: Array) -> Array:
         """Whether a token ends at each character of several texts. Runs without the GIL."""
@@ -144,25 +149,32 @@ def _cut(pinned: object, text: object) -> object:
 
 @bound_kernel
 def _tokenize(pinned: object, text: object) -> object:
-    return _spans(unpin(pinned), text, False)
+    return _spans(unpin(pinned), text, _TOKENS)
 
 
 @bound_kernel
 def _tokenize_for_search(pinned: object, text: object) -> object:
-    return _spans(unpin(pinned), text, True)
+    return _spans(unpin(pinned), text, _TOKENS_AND_PARTS)
+
+
+@bound_kernel
+def _find_words(pinned: object, text: object) -> object:
+    return _spans(unpin(pinned), text, _EVERY_WORD)
 
 
 @subroutine
-def _spans(decoder: Decoder, text: object, search: bool) -> object:
+def _spans(decoder: Decoder, text: object, which: int) -> object:
     decoded = _decode_text(decoder, text)
     if len(decoded.block) == 0:
         return cpython.null()
     spans, start = cpython.new_list(0), 0
     going = not cpython.is_null(spans)
-    for end in range(1, len(decoded.ends) + 1):
+    if going and which == _EVERY_WORD:
+        going = _append_parts(decoder, text, decoded, 0, len(decoded.ends), True, spans)
+    for end in range(1, len(decoded.ends) + 1 if which != _EVERY_WORD else 1):
         if going and decoded.ends[end - 1]:
-            if search and end - start > 2:
-                going = _append_parts(decoder, text, decoded, start, end, spans)
+            if which == _TOKENS_AND_PARTS and end - start > 2:
+                going = _append_parts(decoder, text, decoded, start, end, False, spans)
             going = going and cpython.append_span(spans, text, start, end)
             start = end
     release(decoded.block)
@@ -174,16 +186,22 @@ def _spans(decoder: Decoder, text: object, search: bool) -> object:
 
 @inline
 def _append_parts(
-    decoder: Decoder, text: object, decoded: _Decoded, start: int, end: int, spans: object
+    decoder: Decoder,
+    text: object,
+    decoded: _Decoded,
+    start: int,
+    end: int,
+    whole: bool,
+    spans: object,
 ) -> bool:
-    """Append the shorter words inside a token that the lexicon or the user's dictionary has."""
+    """Append the known words inside a range; the range itself only if `whole`."""
     lexicon, entries = decoder.characters.lexicon, decoder.dictionary.trie
     codes, folds, joints = decoded.codes, decoder.characters.folds, decoded.scratch.joints
     for first in range(start, end - 1):
         if joints[first] == GLUE:
             continue
         known, own = ~(codes[first] ^ folds[codes[first]]), ~codes[first]
-        for last in range(first + 1, end - (first == start)):
+        for last in range(first + 1, end - (first == start and not whole)):
             if known != ABSENT:
                 known = find(lexicon.buckets, known, codes[last] ^ folds[codes[last]])
             if own != ABSENT:

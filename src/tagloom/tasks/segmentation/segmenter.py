@@ -18,7 +18,7 @@ from tagloom.features import lexicon as tiers
 from tagloom.features.text_rules import runs_kept_whole
 from tagloom.features.unicode import is_space
 from tagloom.features.user_dictionary import WordRules
-from tagloom.formats.dictionary import DictionaryFormat, read_counts, read_dictionary
+from tagloom.formats.dictionary import DictionaryFormat, Entry, read_counts, read_dictionary
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.online import correct
@@ -131,7 +131,8 @@ class Segmenter(Estimator):
         model.drop_unused_ngrams()
         with self._lock:
             model.mark_words(self._edits.hints, tiers.HINT)
-            self._model, self._predictor, self.history_ = model, None, history
+            self._model, self._predictor = model, None
+            self._end_training(history, settings)
         return self
 
     def _untrained(self) -> SegmenterModel:
@@ -210,6 +211,12 @@ class Segmenter(Estimator):
         predictor = self._predictor or self._new_predictor()
         return predictor.tokenize_for_search(text) if search else predictor.tokenize(text)
 
+    def find_words(self, text: str) -> list[Span]:
+        """Every known word of two characters or more in `text`, however they overlap."""
+        if not isinstance(text, str):
+            raise _not_text(text)
+        return (self._predictor or self._new_predictor()).find_words(text)
+
     def evaluate(self, sentences: Sentences) -> WordScores:
         """Cut the text of gold sentences, and score the result."""
         gold = Gold.of(sentences, "the gold set")
@@ -263,11 +270,15 @@ class Segmenter(Estimator):
         format: DictionaryFormat = "auto",
         encoding: str = "utf-8",
     ) -> None:
-        """Add the words of a file that has `word [count] [tag]` or one word on each line.
+        """Add the words of a file that has `word [count] [tag]` or one word on each line."""
+        self.add_entries(read_dictionary(path, format, encoding), hint=hint)
+
+    def add_entries(self, entries: Iterable[Entry], *, hint: bool = False) -> None:
+        """Add words, each with a count and a tag that may be None.
 
         As in jieba, a count of 0 removes the word. Other counts do not matter: entries always win.
         """
-        last = {word: (count, tag) for word, count, tag in read_dictionary(path, format, encoding)}
+        last = {word: (count, tag) for word, count, tag in entries}
         self.add_words({word: tag for word, (count, tag) in last.items() if count != 0}, hint=hint)
         self._remove([word for word, (count, _) in last.items() if count == 0])
 

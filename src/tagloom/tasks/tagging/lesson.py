@@ -41,6 +41,10 @@ class Selection(NamedTuple):
     partial: bool
 
 
+class Encoded(list[Corpus]):
+    """In place of X: its rows, numbered by the encoder of the model that learns from them."""
+
+
 class Lesson:
     """The earlier model is never touched, so a fault or an interrupt leaves it as it was."""
 
@@ -71,7 +75,7 @@ class Lesson:
         )
 
         values = [importance, *(rows.values for part in parts for rows in part[1:])]
-        dtype = precision_for(*values, fresh=algorithm != "iis" and not known)
+        dtype = precision_for(*values, fresh=algorithm != "iis" and not earlier.algorithm)
         examples = Examples(joined(parts, dtype), gold, importance)
         del parts, values
         chain, self._index = self._model.lay_out(dtype)
@@ -134,14 +138,19 @@ def _read(
     require(named or selection.min_count == 1, "min_count does not apply to feature functions")
     thresholds = Thresholds(selection.min_count, selection.every_from, selection.min_sum)
     censuses = [Census(len(labels), thresholds, edges=edges) for edges in (False, True) if named]
-    for batch in input_batches(parameters, X, "X", bounds, "y"):
+
+    def encoded(batch: Batch) -> Corpus:
         part = parameters.corpus(batch, labels, grow=True)
-        own = gold._replace(codes=gold.codes[bounds[batch.first] :])
         if algorithm == "iis":
-            _refuse_for_iis(batch, part, own.codes)
+            _refuse_for_iis(batch, part, gold.codes[bounds[batch.first] :])
+        return part
+
+    done, batches = 0, input_batches(parameters, X, "X", bounds, "y")
+    for part in X if isinstance(X, Encoded) else map(encoded, batches):
         for census in censuses:
-            census.add(part, own)
+            census.add(part, gold._replace(codes=gold.codes[done:]))
         parts.append(without_zeros(part))
+        done += int(part.bounds[-1])
     if named:
         named.add_weights(*(census.keys() for census in censuses))
     return parts

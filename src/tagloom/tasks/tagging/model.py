@@ -1,6 +1,6 @@
 """What a tagger has learnt, and how it decodes. It never changes, so threads may share it."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -35,8 +35,8 @@ class TaggerModel:
     algorithm: str
 
     @classmethod
-    def untrained(cls, parameters: Parameters) -> "TaggerModel":
-        return cls([], parameters, np.zeros((1, 0)), None, 0, "")
+    def untrained(cls, parameters: Parameters, labels: Sequence[Label] = ()) -> "TaggerModel":
+        return cls(list(labels), parameters, np.zeros((len(labels) + 1, len(labels))), None, 0, "")
 
     def pruned(self, min_weight: float) -> "TaggerModel":
         parameters = self.parameters.copy()

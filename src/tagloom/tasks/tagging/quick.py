@@ -16,7 +16,7 @@ from tagloom.core.arrays import CACHE_LINE, Array
 from tagloom.core.rows import Corpus, Rows
 from tagloom.features import items, words
 from tagloom.features.atoms import Tokens
-from tagloom.features.names import Names
+from tagloom.features.names import Names, has_nul
 from tagloom.features.tokens import copy_tokens, measure_tokens
 from tagloom.features.vocabulary import look_up
 from tagloom.native import cpython
@@ -45,9 +45,9 @@ def quick_tagger(encoder: Encoder, chain: Chain, labels: Array) -> Quick | None:
     addresses = np.array(list(map(id, labels)), np.intp)
     model = _Model(chain, Rows.none(chain.weights.dtype), addresses, EXACT_TYPES, id(None))
     if isinstance(encoder, WordEncoder):
-        return _tag_words((model, encoder.features.tables()))
+        return _tag_words((model, encoder.features.tables(grow=False)))
     if isinstance(encoder.source, items.Items):
-        return _tag_items((model, encoder.vocabularies[0].view()))
+        return _tag_items((model, encoder.vocabularies[0].view(), encoder.source.ends_at_nul))
     return None
 
 
@@ -86,7 +86,7 @@ def _tag_words(pinned: Any, sequence: object) -> object:
 
 @bound_kernel
 def _tag_items(pinned: Any, sequence: object) -> object:
-    model, vocabulary = unpin(pinned)
+    model, vocabulary, ends_at_nul = unpin(pinned)
     length, labels = _length(model, sequence), cpython.null()
     if length <= 0:
         return _or_none(model, cpython.null() if length else cpython.new_list(0))
@@ -105,7 +105,7 @@ def _tag_items(pinned: Any, sequence: object) -> object:
         scratch, _ = carve(block, at, items.SCRATCH, np.intp)
         names = Names(data, starts)
         status, _ = items.read_items(sequence, model.exact, scratch, offsets, names, values)
-        if status == items.DONE:
+        if status == items.DONE and not (ends_at_nul and has_nul(names, offsets[length])):
             look_up(vocabulary, names, False, hashes, found[: offsets[length]])
             labels = _best_labels(model, Rows(offsets, found, values, model.no_rows.window))
         release(block)

@@ -14,6 +14,7 @@ from tagloom.core.limits import MOST_PATHS
 from tagloom.core.progress import Callback
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.template import Template
+from tagloom.formats import model_file
 from tagloom.formats.columns import Layout
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
@@ -22,6 +23,7 @@ from tagloom.learn.training import ALGORITHMS, require_probabilities, train
 from tagloom.metrics.labels import label_scores
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.tagging import decoders, presets
+from tagloom.tasks.tagging.crfsuite import exported
 from tagloom.tasks.tagging.labels import Label
 from tagloom.tasks.tagging.lesson import Lesson, Selection
 from tagloom.tasks.tagging.model import TaggerModel
@@ -170,7 +172,8 @@ class Tagger(Estimator):
         learnt, history = train(lesson.problem, settings, judge, callback)
         negligible = 0.0 if earlier.labels else presets.negligible(self.features, settings, learnt)
         with self._lock:
-            self._model, self.history_ = lesson.learnt(learnt, negligible), history
+            self._model = lesson.learnt(learnt, negligible)
+            self._end_training(history, settings)
         return self
 
     def _earlier(self) -> TaggerModel | None:
@@ -202,6 +205,10 @@ class Tagger(Estimator):
             correct(lesson.problem)
             self._model = lesson.learnt(lesson.problem.chain, 0.0)
         return self
+
+    def export_crfsuite(self, path: PathLike) -> None:
+        """Write a file that CRFsuite opens. If it cannot hold the model, the error says why."""
+        model_file.write(path, exported(self._fitted(self._model)))
 
     def _selection(self) -> Selection:
         require(
