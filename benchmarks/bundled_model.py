@@ -2,6 +2,7 @@
 
 import random
 import sys
+import warnings
 
 import jieba
 from harness import CORPORA, PEOPLES_DAILY, PKU, ROOT, run_sections, sentences, show
@@ -48,6 +49,7 @@ def accuracy() -> None:
 
 
 def adaptation() -> None:
+    warnings.simplefilter("ignore")  # A few gold cuts go against the text rules.
     rows = []
     for name, train in {"CTB6": "ctb6/train.txt", "PKU": PEOPLES_DAILY}.items():
         pool, test = sentences(train), sentences(TESTS[name])

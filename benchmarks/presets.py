@@ -1,6 +1,6 @@
 """`Tagger("pos")` and `Tagger("ner")` from plain words, against LTP and sklearn-crfsuite.
 
-The speed section takes about ten minutes, nearly all of them the peers'.
+The speed section takes about five minutes, nearly all of them the peers'.
 """
 
 import contextlib
@@ -79,12 +79,13 @@ def tutorial_features(words: list[str]) -> list[dict[str, Any]]:
 
 
 class Crfsuite:
-    """Its quickest trainer, the averaged perceptron."""
+    def __init__(self, **settings: Any) -> None:
+        self._settings = settings
 
     def fit(self, X: list[list[str]], y: list[list[str]]) -> None:
         from sklearn_crfsuite import CRF
 
-        self._crf = CRF("ap", max_iterations=10).fit(map(tutorial_features, X), y)
+        self._crf = CRF(**self._settings).fit(map(tutorial_features, X), y)
 
     def predict(self, X: list[list[str]]) -> Any:
         return self._crf.predict(map(tutorial_features, X))
@@ -120,9 +121,11 @@ def silenced() -> Any:
 
 def speed() -> None:
     rows = []
+    quickest = {"sklearn-crfsuite, `ap`, 10 epochs": Crfsuite(algorithm="ap", max_iterations=10)}
+    tutorial = Crfsuite(c1=0.1, c2=0.1, max_iterations=100, all_possible_transitions=True)
     for task, peers in {
-        "People's Daily": {"LTP, 10 epochs": Ltp(), "sklearn-crfsuite `ap`, 10 epochs": Crfsuite()},
-        "English EWT, UPOS": {"sklearn-crfsuite `ap`, 10 epochs": Crfsuite()},
+        "People's Daily": {"LTP, 10 epochs": Ltp()} | quickest,
+        "English EWT, UPOS": {"sklearn-crfsuite, the tutorial's `lbfgs`": tutorial} | quickest,
     }.items():
         train, (X, y) = split(task, test=True)
         models = {'`Tagger("pos")`': Tagger("pos", n_jobs=1).fit(X, y)} | peers

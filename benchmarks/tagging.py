@@ -4,6 +4,8 @@ Each fit runs in a new process, which imports only its own library. The whole ru
 minutes, nearly all of them CRFsuite's.
 """
 
+import functools
+import importlib
 from typing import Any, NamedTuple
 
 from harness import isolated, peak_megabytes, race, run_sections, seconds, show
@@ -19,10 +21,9 @@ class Fit(NamedTuple):
     predicted: list[list[str]]
 
 
-def fit_crfsuite(task: str, settings: dict[str, Any]) -> Fit:
-    from sklearn_crfsuite import CRF
-
-    data, crf = load(TASKS[task][0]), CRF(**settings)
+def fit_crfsuite(task: str, settings: dict[str, Any], library: str = "sklearn_crfsuite") -> Fit:
+    crf = importlib.import_module(library).CRF(**settings)
+    data = load(TASKS[task][0])
     elapsed, peak = seconds(lambda: crf.fit(*data)), peak_megabytes()
     losses = [iteration["loss"] for iteration in crf.training_log_.iterations]
     return Fit(elapsed, peak, losses, list(map(list, crf.predict(load(TASKS[task][1])[0]))))
@@ -48,20 +49,25 @@ def compare(
     *,
     to_its_loss: bool = False,
 ) -> None:
+    from tagloom import Tagger
     from tagloom.metrics import span_scores
 
     rows = []
     for task, (_, test) in TASKS.items():
+        for settings in variants.values():  # Fill the kernel cache.
+            Tagger(**settings | {"max_iter": 1}).fit(*load(test))
         fits = {"sklearn-crfsuite": isolated(fit_crfsuite, task, peer_settings)}
         peer = fits["sklearn-crfsuite"]
         for name, settings in variants.items():
-            first = isolated(fit_tagloom, task, settings)  # It also fills the kernel cache.
             if to_its_loss:
+                first = isolated(fit_tagloom, task, settings)
                 needed = next(
                     k for k, loss in enumerate(first.losses, 1) if loss <= peer.losses[-1]
                 )
                 settings = settings | {"max_iter": needed}
             fits[name] = isolated(fit_tagloom, task, settings)
+        same = peer_settings | ({"max_iterations": needed} if to_its_loss else {})
+        fits["the drop-in"] = isolated(fit_crfsuite, task, same, "tagloom.compat.sklearn_crfsuite")
         for name, fit in fits.items():
             loss = "" if peer_settings["algorithm"] == "ap" else fit.losses[-1]
             f1 = 100 * span_scores(load(test)[1], fit.predicted).f1
@@ -100,39 +106,25 @@ def prediction() -> None:
     from sklearn_crfsuite import CRF
 
     from tagloom import Tagger
+    from tagloom.compat import sklearn_crfsuite as drop_in
 
+    calls = {
+        "`predict`": lambda model, X: model.predict(X),
+        "`predict_marginals`": lambda model, X: model.predict_marginals(X),
+        "`predict`, a sentence a call": lambda model, X: [model.predict([x]) for x in X],
+    }
     rows = []
     for task, (train, test) in TASKS.items():
         data, (X, _) = load(train), load(test)
-        ours, theirs = Tagger(max_iter=20).fit(*data), CRF(max_iterations=20).fit(*data)
-        n_tokens = sum(map(len, X))
-        for call, mine, peer in [
-            ("`predict`", lambda m=ours, X=X: m.predict(X), lambda m=theirs, X=X: m.predict(X)),
-            (
-                "`predict_marginals`",
-                lambda m=ours, X=X: m.predict_marginals(X),
-                lambda m=theirs, X=X: m.predict_marginals(X),
-            ),
-            (
-                "`predict`, a sentence a call",
-                lambda m=ours, X=X: [m.predict([x]) for x in X],
-                lambda m=theirs, X=X: [m.predict([x]) for x in X],
-            ),
-        ]:
-            times = race(mine, peer)
-            rows.append(
-                (
-                    task,
-                    call,
-                    *(round(n_tokens / t / 1000) for t in times),
-                    f"{times[1] / times[0]:.1f}x",
-                )
-            )
-    show(
-        "Thousand tokens a second, from dicts, one thread",
-        ["corpus", "call", "tagloom", "sklearn-crfsuite", "ratio"],
-        rows,
-    )
+        models = CRF(max_iterations=20), Tagger(max_iter=20), drop_in.CRF(max_iterations=20)
+        for model in models:
+            model.fit(*data)
+        for name, call in calls.items():
+            peer, *ours = race(*(functools.partial(call, model, X) for model in models))
+            rate = round(sum(map(len, X)) / peer / 1000)
+            rows.append((task, name, rate, *(f"{peer / time:.1f}x" for time in ours)))
+    header = ["corpus", "call", "sklearn-crfsuite, thousand tokens/s", "`Tagger`", "the drop-in"]
+    show("Prediction from dicts, one thread", header, rows)
 
 
 if __name__ == "__main__":

@@ -69,6 +69,18 @@ def test_one_line_is_learnt_at_once_and_saved(analyzer, tmp_path):
         assert str(model.analyze(text)) == line and model.analyze("王小明在深圳学习汉语。") == other
 
 
+def test_entities_stop_at_whitespace(analyzer):
+    for gap in ("\n", "\t", " "):
+        assert [e.text for e in analyzer.analyze(f"王小明{gap}李建国").entities] == [
+            "王小明",
+            "李建国",
+        ]
+
+
+def test_an_underscore_is_an_unknown_tag():
+    assert Analyzer().fit(["我/r 爱/_ 杭州/ns"]).pos_tagger_.classes_ == ["r", "ns"]
+
+
 def test_a_bad_line_is_placed(analyzer):
     with pytest.raises(TagloomError, match="sentence 1: expected word/TAG, not '美国'"):
         analyzer.partial_fit(["好/a", "美国 总统/n"])
@@ -80,5 +92,8 @@ def test_train_analyze_evaluate(tmp_path):
     assert "\nparts of speech\n" in log and "\nentities\n" in log
     assert run("analyze", "-m", model, stdin="林小满在杭州大学教书。\n\n")[0] == LINES[0] + "\n\n"
     assert json.loads(run("evaluate", corpus, "-m", model, "--json")[0])["entities"]["f1"] == 1
+    answers = write(tmp_path / "answers", "\n".join(LINES).replace("/v", "/n"))
+    scores = json.loads(run("evaluate", corpus, "--predicted", answers, "--json")[0])
+    assert scores["words"]["f1"] == 1 and scores["f1"] == pytest.approx(17 / 20)
     answer = json.loads(run("analyze", "--json", stdin="去 北京")[0])
     assert answer["entities"] == [{"text": "北京", "start": 2, "end": 4, "label": "LOC"}]

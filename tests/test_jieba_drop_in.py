@@ -47,6 +47,7 @@ def test_cut_all_loses_no_character(text):
 
 def test_cut_all_gives_overlapping_words():
     assert ours.lcut("去大学生家", cut_all=True) == ["去", "大学", "大学生", "学生", "家"]
+    assert ours.lcut("清华大学", cut_all=True) == real.lcut("清华大学", cut_all=True)
 
 
 def test_edits(tmp_path):

@@ -116,6 +116,7 @@ def test_the_command_line_finds_the_words_in_any_layout(tmp_path):
     run(*train, "--label-column", 2, "--gazetteer", write(tmp_path / "places", "Oslo\n"))
     assert run("tag", "-m", model, stdin="Oslo\nsang\n")[0] == "Oslo\tB-LOC\nsang\tO\n\n"
     assert "a token on each line" in run("tag", "-m", model, stdin="a b c d e f\n", status=1)[1]
+    assert run("tag", "-m", model, "--format", "words", stdin="Oslo sang\n")[0].count("\t") == 2
     lines = write(tmp_path / "lines", "".join(" ".join(map("/".join, r)) + "\n" for r in pairs))
     for gold in (corpus, lines):
         assert json.loads(run("evaluate", gold, "-m", model, "--json")[0])["f1"] == 1

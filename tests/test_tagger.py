@@ -240,3 +240,14 @@ def test_a_tampered_tagger_is_refused_or_safe(tmp_path):
         except TagloomError:
             refused += 1
     assert refused > 100
+
+
+def test_numpy_settings_and_a_scheme_that_new_data_refutes():
+    tagger = Tagger(c2=np.float64(0.1), max_iter=np.int64(9)).fit(
+        [[["al"], ["ran"]]], [["I-X", "O"]]
+    )
+    assert tagger.scheme_ == "IOB1"
+    X, y = [[["bo"], ["li"], ["ran"]]], [["B-X", "I-X", "O"]]
+    assert tagger.partial_fit(X, y).predict(X) == y and tagger.scheme_ is None
+    with pytest.raises(TagloomError, match="other features"):
+        tagger.set_params(features=TEMPLATE).partial_fit(X, y)

@@ -86,3 +86,14 @@ def test_e5_document_markers_and_spaces_in_tokens(tmp_path):
     assert [row[0] for row in X[0]] == ["San Telmo", "wins"] and y == [["B-LOC", "O"]]
     with pytest.raises(TagloomError, match="data, line 5: 1 columns"):
         read_columns(write(tmp_path / "data", text + "again\n"))
+
+
+def test_a_first_word_of_1_is_no_index(tmp_path):
+    corpus, model = write(tmp_path / "train", "1 CD B-NP\ndog NN I-NP\n"), tmp_path / "model"
+    run("train", "tagger", corpus, "--features", "pos", "-o", model, "-q")
+    assert ("word = dog", "I-NP") in tagloom.load(model).weights_
+
+
+def test_answers_in_a_doubtful_column_are_not_scored_against_themselves(trained):
+    arguments = ("evaluate", trained[0], "--predicted", trained[0], "--label-column", 1)
+    assert "--predicted-column" in run(*arguments, status=1)[1]

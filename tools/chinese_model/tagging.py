@@ -5,10 +5,10 @@ import re
 
 from sources import Entry, Token
 from standard import MERGED
-from variation import Variation
+from variation import MARKS, PARTICLES, Variation
 
 from tagloom import Tagger
-from tagloom.tasks.analysis.analyzer import jackknifed_tags, paired
+from tagloom.tasks.analysis.analyzer import ENTITY_SETTINGS, jackknifed_tags, paired
 from tagloom.tasks.analysis.entities import TAGS
 
 Columns = tuple[list[list[str]], list[list[str | None]], list[list[str]]]
@@ -16,18 +16,18 @@ Columns = tuple[list[list[str]], list[list[str | None]], list[list[str]]]
 # For each XPOS: its tag, then the dictionary's tags that may refine it. docs/chinese-model.md has
 # this table too. Any other XPOS is punctuation, and `_` is unknown.
 TABLE = {
-    "NN": "n vn an t s f j i l ng",
+    "NN": "n vn t s f j i",
     "NNP": "nz j t",
-    "SFN": "n k f ng",
+    "SFN": "n k f",
     "NNB": "q",
-    "VV": "v i l a z",
+    "VV": "v i a",
     "VC": "v",
     "MD": "v",
     "SFV": "v",
-    "JJ": "a b z i l",
+    "JJ": "a b i",
     "SFA": "a",
     "PFA": "b a f",
-    "PFN": "h",
+    "PFN": "b",
     "RB": "d ad c r t",
     "IN": "p f c u",
     "BB": "p",
@@ -42,16 +42,18 @@ TABLE = {
     "AS": "u ul uz ug",
     "UH": "y uj ul",
     "FW": "eng",
-    MERGED: "n v vn a ad an b c d f i j l m p q r s t z nz",
+    MERGED: "n v vn a ad b c d f i j m p q r s t nz",
 }
+# Rare tags, merged so that the 32 left fit one row of vectors.
+_COARSER = {"an": "a", "z": "a", "l": "i", "ng": "n"}
 _DATE = re.compile(".+[年月日]")
 _VARIANTS, _SWAP_RATE = 2, 0.15
-_SWAPPED = ("n", "v", "a", "d", "vn", "ns", "r", "t", "i", "nz", "b", "y", "c", "z", "s", "f")
+_SWAPPED = ("n", "v", "a", "d", "vn", "ns", "r", "t", "i", "nz", "b", "y", "c", "s", "f")
 
 
 def tag_of(token: Token, entry: Entry | None) -> str | None:
     word, pos, entity = token
-    listed = entry.tag if entry else ""
+    listed = _COARSER.get(entry.tag, entry.tag) if entry else ""
     if pos in ("NNP", MERGED) and entity != "O":
         if entity.endswith("PER"):
             return "nr"
@@ -83,19 +85,28 @@ def columns(treebank: list[list[Token]], dictionary: dict[str, Entry]) -> Column
 
 
 def varied(data: Columns, variation: Variation) -> Columns:
-    """Each sentence, then copies with other names and other words of the same tags."""
-    chooser, (words, tags, labels) = random.Random(0), ([], [], [])
+    """Each sentence, then copies with other names and words, and the particles of speech."""
+    chooser, sentences = random.Random(0), []
 
-    def swapped(word: str, tag: str | None, label: str) -> str:
-        if tag == "nr" and len(word) > 1 and chooser.random() < 0.5:
-            return variation.name()
-        is_free = tag in _SWAPPED and (label == "O" or tag == "ns")
-        return variation.tagged(tag) if is_free and chooser.random() < _SWAP_RATE else word
+    def instead_of(word: str, tag: str | None, label: str) -> list[tuple[str, str | None, str]]:
+        chance = chooser.random()
+        if tag == "nr" and len(word) > 1 and chance < 0.5:
+            word = variation.name()
+        elif tag in _SWAPPED and (label == "O" or tag == "ns") and chance < _SWAP_RATE:
+            word = variation.tagged(tag)
+        elif word in ("，", "。") and label == "O" and chance < 0.06:
+            if chance < 0.03:
+                return [(chooser.choice(PARTICLES[:-1]), "y", "O"), (word, tag, label)]
+            word = chooser.choice(MARKS)
+        return [(word, tag, label)]
 
-    for sentence in zip(*data, strict=True):
-        words += [sentence[0], *(list(map(swapped, *sentence)) for _ in range(_VARIANTS))]
-        tags += [sentence[1]] * (1 + _VARIANTS)
-        labels += [sentence[2]] * (1 + _VARIANTS)
+    for columns_of_one in zip(*data, strict=True):
+        tokens = list(zip(*columns_of_one, strict=True))
+        sentences.append(tokens)
+        sentences += ([new for old in tokens for new in instead_of(*old)] for _ in range(_VARIANTS))
+    words, tags, labels = (
+        [[token[k] for token in tokens] for tokens in sentences] for k in range(3)
+    )
     return words, tags, labels
 
 
@@ -103,6 +114,6 @@ def train(data: Columns, gazetteers: dict[str, list[str]], fold: dict[str, str])
     words, tags, labels = data
     pos = Tagger("pos", gazetteers=gazetteers, fold=fold, partial=True, max_iter=10)
     guesses = jackknifed_tags(pos, words, tags)
-    entities = Tagger("ner", gazetteers=None, fold=fold, scheme="IOB2", max_iter=15)
+    entities = Tagger("ner", gazetteers=None, fold=fold, scheme="IOB2", **ENTITY_SETTINGS)
     entities.fit(paired(words, guesses), labels)
     return [pos.fit(words, tags).prune(2), entities.prune(3)]  # to stay under 10 MB

@@ -18,9 +18,9 @@ _SWAP_RATE, _SHORT_VERB_RATE = 0.15, 0.05
 _DIGITS = "〇一二三四五六七八九"
 _ARABIC_DATE = re.compile("[0-9]{4}年|[1-9][0-9]?[月日]")
 _PRONOUNS = ("我", "你", "您", "她", "它", "咱", "俺", "我们", "你们")
-_PARTICLES = "吧啊呢吗啦呀哦嘛了"
+PARTICLES = "吧啊呢吗啦呀哦嘛了"
 _AFTER_VERBS = ([], ["了"], ["着"], ["过"], ["了", "一下"], ["起来"])
-_MARKS = ("——", "……", "！", "？", "～", "#", "@", "😀", "👍", "❤")
+MARKS = ("——", "……", "！", "？", "～", "#", "@", "😀", "👍", "❤")
 
 
 class Variation:
@@ -64,7 +64,7 @@ class Variation:
         if token.pos == "FW" and chance < 0.4:
             return [self._product_code() if chance < 0.25 else f"{word}{choose(range(30))}"]
         if word in ("，", "。") and chance < 0.08:
-            return [choose(_PARTICLES), word] if chance < 0.04 else [choose(_MARKS)]
+            return [choose(PARTICLES), word] if chance < 0.04 else [choose(MARKS)]
         tag = self._words[word].tag if word in self._words else ""
         if tag in _SWAPPED_TAGS and token.pos != "SFN" and chance < _SWAP_RATE:
             return [self.tagged(tag)]

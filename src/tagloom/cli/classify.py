@@ -45,7 +45,7 @@ def classify(
         else:
             table = Table(path, format, encoding, header)
             separator, column = table.separator or "\t", table.text_column(text_column, None)
-            texts = ("".join(row.cells[column : column + 1]) for row in table.rows)
+            texts = (row.cells[0] for row in table.cells(column))
             size = _ROWS_PER_BATCH if is_stored(path) else 1
             batches = (batch for batch in iter(lambda: list(itertools.islice(texts, size)), []))  # noqa: B023
         for batch in batches:

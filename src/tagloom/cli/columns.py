@@ -80,7 +80,8 @@ class Reader:
             file.column(column)
         if trained and file.width and not is_alike and (needs_more or self._is_running_text(label)):
             kind = "CoNLL-U" if trained.is_conllu else f"{trained.width} columns"
-            problem = f"the model was trained on {kind} with a token on each line; this differs"
+            problem = f"the model reads {kind}, with a token on each line"
+            problem += "; for a sentence on each line, use --format words" * (not needs_more)
             raise fault(file.path, file.first_line, problem)
         require(
             label not in (read or ()),

@@ -24,6 +24,7 @@ from tagloom.formats.words import Sentence, read_sentences, read_tagged, read_wo
 from tagloom.metrics.spans import Rule
 from tagloom.metrics.words import WordScores, word_scores
 from tagloom.tasks.analysis.analyzer import Analyzer
+from tagloom.tasks.analysis.results import Analysis, AnalysisScores
 from tagloom.tasks.loading import load
 from tagloom.tasks.segmentation.segmenter import Segmenter
 from tagloom.tasks.tagging.tagger import Tagger
@@ -43,7 +44,7 @@ def evaluate(
     model: options.Model = None,
     predicted: Annotated[Path | None, Option(help="Answers to score, in place of a model.")] = None,
     task: Annotated[
-        Literal["auto", "words", "labels", "classes"],
+        Literal["auto", "words", "tags", "labels", "classes"],
         Option(help="What --predicted holds. Else by its look."),
     ] = "auto",
     vocabulary: Annotated[
@@ -67,7 +68,7 @@ def evaluate(
     if model:
         task = _TASKS.get(source.kind, "auto")
     elif task == "auto":
-        task = _task_of(gold, source, label_column)
+        task = _task_of(gold, encoding, source, label_column)
     if isinstance(source, Analyzer):
         figures, report = reports.on_analyses(source.evaluate(read_tagged(gold, encoding)))
     elif task == "labels":
@@ -80,18 +81,28 @@ def evaluate(
         figures, report = reports.on_classes(samples.y, classes, confusion=confusion)
     else:
         known = read_counts(vocabulary, dictionary_format, encoding) if vocabulary else None
-        figures, report = reports.on_words(_word_scores(gold, source, known, format, encoding))
+        words = _word_scores(gold, source, known, format, encoding)
+        if task == "tags":
+            sides = (map(Analysis.of, read_tagged(*side)) for side in ((gold, encoding), source))
+            figures, report = reports.on_analyses(AnalysisScores.of(words, *sides))
+        else:
+            figures, report = reports.on_words(words)
     output.write(output.json_line(figures) if json else report)
 
 
-def _task_of(gold: Path, answers: _Answers, label_column: str | None) -> Any:
+def _task_of(gold: Path, encoding: str, answers: _Answers, label_column: str | None) -> Any:
     path = answers.path
     require(
         path.is_file() or not path.exists(), f"{path}: a pipe cannot be read twice; give --task"
     )
     if suffix_of(gold) == ".csv":
         return "classes"
+    head = peek(read_lines(gold, encoding))[0] if gold.is_file() else []
+    if suffix_of(gold) == ".tsv" and head and head[-1][0] == len(head):  # It has no blank lines.
+        return "classes"
     lines = [line for _, line in peek(read_lines(*answers))[0]]
+    if looks_tagged(lines) and looks_tagged(line for _, line in head):
+        return "tags"
     has_columns = conllu.is_conllu(path, lines) or (
         looks_like_columns(lines) and not looks_tagged(lines)
     )

@@ -15,9 +15,7 @@ Encoding = Annotated[str, Option(help="The encoding of the input. Output is alwa
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use. The default is every core.")]
 WordFormat = Annotated[str, Option(help="auto, words, tagged (word/TAG) or conllu.")]
-ColumnFormat = Annotated[
-    str, Option(help="auto, tabs, spaces, conllu, crfsuite, or tagged: word/TAG.")
-]
+ColumnFormat = Annotated[str, Option(help="auto, tabs, spaces, conllu, crfsuite, tagged or words.")]
 LabelColumn = Annotated[
     str | None, Option(help="Its number from 0, or its name. Else the last, or UPOS.")
 ]

@@ -1,7 +1,7 @@
 """A spaCy tokenizer. Choose it with `@tokenizers = "tagloom.Tokenizer.v1"`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,6 +38,9 @@ class Tokenizer:
                 words.append(token)
                 spaces.append(False)
         return Doc(self.vocab, words=words, spaces=spaces)
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Any]:
+        return map(self, texts)
 
     def to_bytes(self, **options: Any) -> bytes:
         return model_file.pack(self.segmenter.contents())

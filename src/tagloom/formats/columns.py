@@ -13,16 +13,17 @@ from tagloom.formats import conllu
 from tagloom.formats.tagged import looks_tagged, tagged_line
 from tagloom.formats.text import Lines, PathLike, fault, read_lines
 
-FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged", "crfsuite")
+FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged", "words", "crfsuite")
 
 _DOCUMENT_MARKER = "-DOCSTART-"
 _METADATA = re.compile(r"#\s*(\w[\w. ]* = |newdoc\b|newpar\b)")
 _CRFSUITE_FIELD = re.compile(r"((?:\\[\\:]|[^:\t])+)(?::([^\t]*))?")
 _NUMBER = re.compile(r" *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_MAYBE_NUMBERED = re.compile(r"(1|id|index)(\s+\S+){2}", re.IGNORECASE)
 _HASHTAG = re.compile(r"#\w+\s*")
 _HEADINGS = frozenset(
     "id index sentence word words token tokens char character text form lemma pos upos xpos chunk "
-    "ner entity tag tags label labels".split()
+    "ne bio iob ner entity tag tags label labels".split()
 )
 
 
@@ -78,6 +79,10 @@ class ColumnFile:
             if line.strip() and not line.startswith(("#", _DOCUMENT_MARKER)):
                 self.first_line, first = number, line
                 break
+        # Only a row that may be numbered makes us wait for another line.
+        if _MAYBE_NUMBERED.match(first):
+            head += itertools.islice(lines, 1)
+        self._second_opening = "".join(head[-1][1].split()[:1]) if head else ""
         self._lines = itertools.chain(head, lines)
         if format == "auto":
             is_conllu = conllu.is_conllu(path, [first])
@@ -85,7 +90,7 @@ class ColumnFile:
             separator = "tagged" if is_tagged else "tabs" if "\t" in first.strip() else "spaces"
             format = "conllu" if is_conllu else separator
         self.format, self.width = format, 0
-        self.first_row = ["", ""] if format == "tagged" else self._cells(first)
+        self.first_row = {"tagged": ["", ""], "words": [""]}.get(format) or self._cells(first)
         self.width = len(conllu.COLUMNS) if format == "conllu" else len(self.first_row)
 
     @classmethod
@@ -110,14 +115,20 @@ class ColumnFile:
         """The first that holds neither the labels nor the numbers of tokens."""
         if self.format == "conllu":
             return conllu.FORM
-        is_numbered = self.width > 2 and self.first_row[0].lower() in ("1", "id", "index")
+        following = {"1": "2", "id": "1", "index": "1"}.get(self.first_row[0].lower())
+        is_numbered = self.width > 2 and following is not None and self._second_opening == following
         return next((k for k in range(is_numbered, self.width) if k != label), 0)
 
     def __iter__(self) -> Iterator[Sentence]:
-        return self._tagged_sentences() if self.format == "tagged" else self._sentences()
+        return (
+            self._lines_as_sentences() if self.format in ("tagged", "words") else self._sentences()
+        )
 
-    def _tagged_sentences(self) -> Iterator[Sentence]:
+    def _lines_as_sentences(self) -> Iterator[Sentence]:
         for number, line in self._lines:
+            if self.format == "words":
+                yield Sentence([[word] for word in line.split()], [number] * len(line.split()), [])
+                continue
             words, tags, _ = tagged_line(self.path, number, line)
             yield Sentence(
                 list(map(list, zip(words, tags, strict=True))), [number] * len(words), []

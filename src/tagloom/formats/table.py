@@ -21,7 +21,8 @@ _TEXT_HEADINGS = frozenset(
     "name names text title sentence content review headline sample "
     "姓名 名字 文本 标题 内容 句子 標題 內容".split()
 )
-_PADDED = re.compile(r'" +(?=[,;\t\n])')  # spaces after a closing quote
+_PADDED = re.compile(r'((?<!")"(?:"")*) +(?=[,;\t\n])')  # spaces after a closing quote
+_MOST_TITLES = 6
 _FEWEST_TO_JUDGE = 20  # rows, among which a class with one member stands out
 
 
@@ -59,21 +60,11 @@ class Table:
         self.width = (
             Counter(len(row.cells) for row in reversed(first)).most_common(1)[0][0] if first else 0
         )
-        filled = [sum(map(bool, row.cells)) for row in first]
-        self.titles = []
-        if self.width > 1:  # A title has one cell, and comes before a header or an empty row.
-            count = next(k for k, n_cells in enumerate([*filled, 2]) if n_cells > 1)
-            self.titles, first = first[:count], first[count:]
-        self.header: list[str] = []
-        if first and (header or (header is None and _is_header(first[0].cells))):
-            self.header = first.pop(0).cells
-        elif self.titles and header is None and first and first[0].line == self.titles[-1].line + 1:
-            advice = "if it is a title, say what follows it with --header or --no-header"
-            raise fault(path, self.titles[-1].line, f"this row has only one cell; {advice}")
+        self.header, first = _without_heading(path, first, self.width, header)
         self._is_sure = header is not None or bool(self.header) or not doubting
         self.width = max(self.width, len(self.header))
         self._first_row = first[0].cells if first else []
-        self.rows = itertools.chain(first, rows)
+        self._rows = itertools.chain(first, rows)
 
     def column(self, name: str | int) -> int:
         """The index of a column, given its heading, or its number from 0 or from the end."""
@@ -84,66 +75,100 @@ class Table:
         require(str(name) in numbers, f"{self.path}: there is no column {excerpt(name)}")
         return numbers[str(name)]
 
-    def _named(self, headings: frozenset[str]) -> int | None:
-        return next((k for k, name in enumerate(self.header) if name.lower() in headings), None)
+    def _named(self, headings: frozenset[str], usual: str) -> int | None:
+        found = {name.lower(): k for k, name in enumerate(self.header) if name.lower() in headings}
+        require(
+            usual in found or len(found) < 2,
+            f"{self.path}: say which of {', '.join(found)} to read, with --{usual}-column",
+        )
+        return found.get(usual, next(iter(found.values()), None))
 
     def text_column(self, name: str | int | None, label: int | None) -> int:
-        if name is not None:
-            return self.column(name)
-        named = self._named(_TEXT_HEADINGS)
-        if named is not None and named != label:
+        """With no `label`, a second column is taken for one, and numbers for IDs."""
+        named = self._named(_TEXT_HEADINGS, "text") if name is None else self.column(name)
+        if named is not None and (named != label or name is not None):
             return named
         others = [k for k, cell in enumerate(self._first_row) if cell and k != label]
+        others = [k for k in others if not self._first_row[k].isdigit()] or others
         require(
             len(others) <= (1 if label is not None else 2),
             f"{self.path}: there are {self.width} columns; name the samples' with --text-column",
         )
         return others[0] if others else 0
 
+    def cells(self, *columns: int) -> Iterator[Row]:
+        """Those cells of each row, which must all be filled."""
+        header = list(map(str.lower, self.header))
+        for line, cells in self._rows:
+            if header and list(map(str.lower, cells)) == header:  # `cat` repeats it.
+                continue
+            if len(cells) > self.width or (
+                len(cells) < self.width and not self.header and len(columns) < 2
+            ):
+                advice = "a cell that holds the separator needs quotes"
+                raise fault(self.path, line, f"{len(cells)} cells, not {self.width}; {advice}")
+            chosen = [cells[column] for column in columns if column < len(cells)]
+            if len(chosen) < len(columns) or not all(chosen):
+                raise fault(self.path, line, f"a sample or its class is missing: {excerpt(cells)}")
+            yield Row(line, chosen)
+
     def label_column(self, name: str | int | None) -> int:
         require(self.width, f"{self.path}: this file has no rows")
         require(
             self.width > 1,
-            f"{self.path}: each row needs a sample and its class, with a comma or a tab between",
+            f"{self.path}: a row needs a sample and its class, with a tab or ASCII comma between",
         )
-        named = self._named(_LABEL_HEADINGS) if name is None else self.column(name)
+        named = self._named(_LABEL_HEADINGS, "label") if name is None else self.column(name)
         return self.width - 1 if named is None else named
 
     def samples(self, text_column: str | int | None, label_column: str | int | None) -> Samples:
         label = self.label_column(label_column)
-        text, samples, first_line = self.text_column(text_column, label), Samples([], []), 0
+        text = self.text_column(text_column, label)
         require(text != label, f"{self.path}: the samples and the classes are one column")
-        for line, cells in self.rows:
-            if cells == self.header:  # Files joined with `cat` repeat it.
-                continue
-            if len(cells) > self.width:
-                advice = "a cell that holds the separator needs quotes"
-                raise fault(self.path, line, f"{len(cells)} cells, not {self.width}; {advice}")
-            if len(cells) <= max(text, label) or not (cells[label] and cells[text]):
-                raise fault(self.path, line, f"a sample or its class is missing: {excerpt(cells)}")
-            samples.X.append(cells[text])
-            samples.y.append(cells[label])
-            first_line = first_line or line
-        require(samples.X, f"{self.path}: this file has no samples")
-        counts = Counter(samples.y)
-        stands_out = counts[samples.y[0]] == 1 and list(counts.values()).count(1) == 1
-        if (
-            not self._is_sure
-            and stands_out
-            and len(samples.y) >= min(_FEWEST_TO_JUDGE, 2 * len(counts))
-        ):
+        rows = list(self.cells(text, label))
+        require(rows, f"{self.path}: this file has no samples")
+        X, y = samples = Samples([row.cells[0] for row in rows], [row.cells[1] for row in rows])
+        counts = Counter(y)
+        require(
+            label_column is not None or not len(y) / 2 < len(counts) > 2 * len(set(X)),
+            f"{self.path}: column {label} is nearly all different, and column {text} is not; "
+            "say which has the classes with --label-column",
+        )
+        others_alone = list(counts.values()).count(1) - 1
+        can_judge = len(y) >= min(_FEWEST_TO_JUDGE, 2 * len(counts)) and others_alone < len(y) / 10
+        if not self._is_sure and can_judge and counts[y[0]] == 1:
             advice = "say whether it is a header with --header or --no-header"
-            raise fault(
-                self.path, first_line, f"only this row has {excerpt(samples.y[0])}; {advice}"
-            )
+            raise fault(self.path, rows[0].line, f"only this row has {excerpt(y[0])}; {advice}")
         return samples
 
 
-def _is_header(cells: list[str]) -> bool:
-    """By its words. A class may be called "name" or "type", so one such word is not enough."""
+def _without_heading(
+    path: PathLike, rows: list[Row], width: int, header: bool | None
+) -> tuple[list[str], list[Row]]:
+    """The header, if there is one, and the rows after it and after any title."""
+    for at in range(0 if header is False else min(_MOST_TITLES if width > 1 else 1, len(rows))):
+        if _is_header(rows[at].cells, rows[at + 1 :], width) and not any(
+            len(row.cells) > 1 and row.cells[-1] == later.cells[-1]
+            for row in rows[:at]
+            for later in rows[at:]
+        ):
+            return rows[at].cells, rows[at + 1 :]
+    # With no header to go by, a title is a single cell above an empty row.
+    at = next((k for k, row in enumerate(rows) if sum(map(bool, row.cells)) >= min(width, 2)), 0)
+    if at and header is None and rows[at].line == rows[at - 1].line + 1:
+        advice = "if it is a title, say what follows it with --header or --no-header"
+        raise fault(path, rows[at - 1].line, f"this row has only one cell; {advice}")
+    return (rows[at].cells, rows[at + 1 :]) if header and rows else ([], rows[at:])
+
+
+def _is_header(cells: list[str], following: list[Row], width: int) -> bool:
+    """By its words. A class may be called "type" too, but then it comes again."""
     words = [cell.lower() for cell in cells]
     has_text = not _TEXT_HEADINGS.isdisjoint(words)
-    return has_text and (len(cells) == 1 or not _LABEL_HEADINGS.isdisjoint(words))
+    if width == 1 or _LABEL_HEADINGS.isdisjoint(words):
+        return has_text and width == 1
+    later = {cell.lower() for row in following for cell in row.cells}
+    return len(cells) > 1 and (has_text or ("label" in words and "label" not in later))
 
 
 def _separator(path: PathLike, head: list[tuple[int, str]]) -> str | None:
@@ -159,6 +184,10 @@ def _separator(path: PathLike, head: list[tuple[int, str]]) -> str | None:
 
     shares = {separator: regularity(separator) for separator in "\t;,"}
     best = max(shares, key=shares.__getitem__)
+    require(
+        best == "\t" or not shares[";"] == shares[","] > 0.5,
+        f"{path}: both , and ; could part these cells; use --format csv or --format semicolons",
+    )
     return best if shares[best] > 0.5 else None
 
 
@@ -192,7 +221,7 @@ def _quoted(
 ) -> list[str]:
     """One record, which may go on over the next lines."""
     texts: Iterable[str] = (text + "\n" for _, text in itertools.chain([(number, line)], rest))
-    padded = (_PADDED.sub('"', text) for text in texts)
+    padded = (_PADDED.sub(r"\1", text) for text in texts)
     try:
         return next(csv.reader(padded, delimiter=separator, skipinitialspace=True, strict=strict))
     except csv.Error as error:

@@ -8,6 +8,7 @@ from tagloom.core.errors import TagloomError, excerpt
 from tagloom.formats.text import PathLike, fault
 
 _TAGGED = re.compile(r".+/[A-Za-z][\w$\]-]*", re.ASCII)
+_NESTED = re.compile(r"\w\]\w")
 _CLOSING = re.compile(r"(.+/\w+)\]/?(\w*)")
 
 
@@ -40,7 +41,7 @@ def parse_tagged(line: str) -> Tagged:
         closing: re.Match[str] | None = None if opened is None else _CLOSING.fullmatch(token)
         if closing:
             word, _, tag = closing[1].rpartition("/")
-        if not (word and tag) or tag.isdigit():
+        if not (word and tag) or tag.isdigit() or _NESTED.search(tag):
             raise TagloomError(f"expected word/TAG, not {excerpt(token)}")
         words.append(word)
         tags.append(tag)

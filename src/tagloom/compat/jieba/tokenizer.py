@@ -1,5 +1,6 @@
 """`Tokenizer`."""
 
+import functools
 import os
 import threading
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from typing import IO, Any
 from tagloom.core.errors import require
 from tagloom.formats.dictionary import parse_dictionary, read_dictionary
 from tagloom.formats.text import PathLike
+from tagloom.tasks.encoders import chinese_words
 from tagloom.tasks.segmentation.predictor import Span
 from tagloom.tasks.segmentation.segmenter import Segmenter
 
@@ -20,6 +22,14 @@ def decoded(sentence: Any) -> Any:
         return sentence.decode()
     except UnicodeDecodeError:
         return sentence.decode("gb18030")
+
+
+@functools.cache
+def _listed() -> Segmenter:
+    """It also knows the compounds, such as 清华大学, that the model cuts into parts."""
+    segmenter = Segmenter.pretrained()
+    segmenter.add_words([word for words in chinese_words().values() for word in words], hint=True)
+    return segmenter
 
 
 class Tokenizer:
@@ -72,7 +82,10 @@ class Tokenizer:
 
     def _every_word(self, text: str) -> list[str]:
         """The known words, and the tokens that have a character which none of those covers."""
-        spans, covered = self.segmenter.find_words(text), bytearray(len(text))
+        listed = (
+            span for span in _listed().find_words(text) if span[0] not in self.segmenter.removed_
+        )
+        spans, covered = list({*self.segmenter.find_words(text), *listed}), bytearray(len(text))
         for _, start, end in spans:
             covered[start:end] = b"\1" * (end - start)
         spans += (span for span in self.segmenter.tokenize(text) if 0 in covered[span[1] : span[2]])

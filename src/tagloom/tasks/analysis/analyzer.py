@@ -12,7 +12,6 @@ from tagloom.core.progress import Callback
 from tagloom.formats.model_file import Contents
 from tagloom.formats.tagged import Tagged, parse_tagged
 from tagloom.formats.text import PathLike
-from tagloom.metrics.counts import Counts
 from tagloom.tasks.analysis import entities
 from tagloom.tasks.analysis.results import Analysis, AnalysisScores, Entity, Token
 from tagloom.tasks.estimator import Estimator
@@ -27,7 +26,7 @@ WHITESPACE_TAG = "x"  # as in jieba
 
 _PART_NAMES = ("segmenter", "pos", "entities")
 _FEWEST_TO_JACKKNIFE = 200  # sentences
-_ENTITY_EPOCHS = 15  # With tags to go by, it needs fewer than the preset's.
+ENTITY_SETTINGS: dict[str, Any] = {"max_iter": 15, "margin": 60.0}  # With tags, less will do.
 
 
 class Analyzer(Estimator):
@@ -140,8 +139,8 @@ class Analyzer(Estimator):
         lexicon = common.pop("lexicon")
         parts = (
             Segmenter(lexicon=lexicon),
-            Tagger("pos", gazetteers=lexicon),
-            Tagger("ner", gazetteers=None, scheme="IOB2", max_iter=_ENTITY_EPOCHS),
+            Tagger("pos", gazetteers=lexicon, partial=True),
+            Tagger("ner", gazetteers=None, scheme="IOB2", **ENTITY_SETTINGS),
         )
         given = {name: value for name, value in common.items() if value is not None}
         given["random_state"] = self.random_state
@@ -191,27 +190,28 @@ class Analyzer(Estimator):
         texts = segmenter.cut(text)
         ends = list(itertools.accumulate(map(len, texts), initial=0))
         tokens = list(map(Token, texts, ends, ends[1:], tags_of(texts, pos, segmenter.tags_)))
-        words = [token for token in tokens if not token.text.isspace()]
-        spans: Any = entities.spans_of(ner.predict([[word[::3] for word in words]])[0])
-        if own := segmenter.tags_:
-            spans = entities.with_user_tags(spans, [own.get(word.text) for word in words])
-        bounds = ((words[first].start, words[last - 1].end, kind) for first, last, kind in spans)
-        return Analysis(tokens, [Entity(text[a:b], a, b, kind) for a, b, kind in bounds])
+        passages, own, found = entities.passages(tokens), segmenter.tags_, []
+        answers = ner.predict([[(word.text, word.pos) for word in words] for words in passages])
+        for words, labels in zip(passages, answers, strict=True):
+            spans = (
+                entities.with_user_tags(labels, [own.get(word.text) for word in words])
+                if own
+                else entities.spans_of(labels)
+            )
+            for first, last, kind in spans:
+                start, end = words[first].start, words[last - 1].end
+                found.append(Entity(text[start:end], start, end, kind))
+        return Analysis(tokens, found)
 
     def analyze_batch(self, texts: Iterable[str]) -> list[Analysis]:
         return list(map(self.analyze, items_of(texts, "texts", "a list of strings")))
 
     def evaluate(self, sentences: Sentences) -> AnalysisScores:
         """Analyse the text of gold sentences, and score the result by offsets."""
-        columns = _columns(sentences, "the gold set")
-        pos = found = Counts(0, 0, 0)
-        for words, tags, labels in zip(*columns, strict=True):
-            ends = list(itertools.accumulate(map(len, words), initial=0))
-            analysis = self.analyze("".join(words))
-            pos += _compared(set(zip(ends, ends[1:], tags, strict=False)), analysis.tokens)
-            spans = {(ends[a], ends[b], kind) for a, b, kind in entities.spans_of(labels)}
-            found += _compared(spans, analysis.entities)
-        return AnalysisScores(self.segmenter_.evaluate(columns[0]), pos, found)
+        gold = _parsed_all(sentences, "the gold set")
+        given = [self.analyze("".join(sentence.words)) for sentence in gold]
+        words = self.segmenter_.evaluate(sentence.words for sentence in gold)
+        return AnalysisScores.of(words, map(Analysis.of, gold), given)
 
     def score(self, sentences: Sentences, y: None = None) -> float:
         """The F1 of words with their tags."""
@@ -257,7 +257,10 @@ def _checked(segmenter: Segmenter, pos: Tagger, ner: Tagger) -> Parts:
 
 
 def paired(words: list[list[str]], tags: list[list[Any]]) -> list[list[tuple[str, str]]]:
-    return [list(zip(*pair, strict=True)) for pair in zip(words, tags, strict=True)]
+    return [
+        [(word, tag or "") for word, tag in zip(*pair, strict=True)]
+        for pair in zip(words, tags, strict=True)
+    ]
 
 
 def jackknifed_tags(pos: Tagger, words: list[list[str]], tags: list[list[Any]]) -> list[list[Any]]:
@@ -270,22 +273,22 @@ def jackknifed_tags(pos: Tagger, words: list[list[str]], tags: list[list[Any]]) 
     return guesses + twin.fit(words[first], tags[first]).predict(words[second])
 
 
-def _compared(gold: set[tuple[int, int, str]], given: list[Token] | list[Entity]) -> Counts:
-    return Counts(sum(item[1:] in gold for item in given), len(given), len(gold))
+def _columns(sentences: Sentences, name: str) -> tuple[list[list[Any]], ...]:
+    """The words, the tags and the entity labels. The tag `_` is unknown."""
+    parsed = _parsed_all(sentences, name)
+    tags = [[None if tag == "_" else tag for tag in sentence.tags] for sentence in parsed]
+    return [sentence.words for sentence in parsed], tags, list(map(entities.labels_of, parsed))
 
 
-def _columns(sentences: Sentences, name: str) -> tuple[list[list[str]], ...]:
-    """The words, the tags and the entity labels."""
+def _parsed_all(sentences: Sentences, name: str) -> list[Tagged]:
     parsed = []
     for number, sentence in enumerate(items_of(sentences, name, "a list of sentences")):
         try:
             parsed.append(_parsed(sentence))
         except TagloomError as error:
             raise TagloomError(f"{name}, sentence {number}: {error}") from None
-    parsed = [sentence for sentence in parsed if sentence.words]
-    require(parsed, f"{name} holds no words")
-    labels = list(map(entities.labels_of, parsed))
-    return [sentence.words for sentence in parsed], [sentence.tags for sentence in parsed], labels
+    require(any(sentence.words for sentence in parsed), f"{name} holds no words")
+    return [sentence for sentence in parsed if sentence.words]
 
 
 def _parsed(sentence: Any) -> Tagged:

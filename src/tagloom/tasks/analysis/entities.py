@@ -1,6 +1,7 @@
 """Entities as spans of words: from People's Daily's tags, and to and from IOB2 labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from tagloom.formats.tagged import Tagged
 
@@ -8,6 +9,7 @@ Span = tuple[int, int, str]
 
 KINDS = {"nr": "PER", "ns": "LOC", "nt": "ORG"}  # by the start of a tag: nrt is a person too
 TAGS = {kind: tag for tag, kind in KINDS.items()}
+_PAST_LATIN = "\u0250"
 
 
 def kind_of(tag: str) -> str | None:
@@ -36,9 +38,28 @@ def spans_of(labels: Sequence[str]) -> Iterator[Span]:
             yield start, end, label[2:]
 
 
-def with_user_tags(spans: Iterator[Span], tags: Sequence[str | None]) -> list[Span]:
+def passages(tokens: Iterable[Any]) -> list[list[Any]]:
+    """The tokens between whitespace. An entity may cross only a space between Latin words."""
+    found: list[list[Any]] = []
+    gap = "\n"
+    for token in tokens:
+        if token.text.isspace():
+            gap += token.text
+            continue
+        if gap and not (gap == " " and max(found[-1][-1].text[-1], token.text[0]) < _PAST_LATIN):
+            found.append([])
+        found[-1].append(token)
+        gap = ""
+    return found
+
+
+def with_user_tags(labels: Sequence[str], tags: Sequence[str | None]) -> list[Span]:
     """A user's tag says what entity a word is, unless the word is inside a longer one."""
-    kept = [(start, end, kind) for start, end, kind in spans if end - start > 1 or not tags[start]]
+    kept = [
+        (start, end, kind)
+        for start, end, kind in spans_of(labels)
+        if end - start > 1 or not tags[start]
+    ]
     covered = {t for start, end, _ in kept for t in range(start, end)}
     own = [(t, t + 1, kind_of(tag)) for t, tag in enumerate(tags) if tag and t not in covered]
     return sorted(kept + [(start, end, kind) for start, end, kind in own if kind])

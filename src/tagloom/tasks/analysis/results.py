@@ -1,7 +1,9 @@
 """What an analyzer gives back. Offsets index the text."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from tagloom.formats.tagged import Tagged
@@ -29,6 +31,16 @@ class Analysis:
     tokens: list[Token]
     entities: list[Entity]
 
+    @classmethod
+    def of(cls, line: Tagged) -> "Analysis":
+        """What a line of `word/TAG` says about its words joined."""
+        text, ends = "".join(line.words), list(accumulate(map(len, line.words), initial=0))
+        spans = (
+            (ends[a], ends[b], kind) for a, b, kind in entities.spans_of(entities.labels_of(line))
+        )
+        found = [Entity(text[start:end], start, end, kind) for start, end, kind in spans]
+        return cls(list(map(Token, line.words, ends, ends[1:], line.tags)), found)
+
     def __str__(self) -> str:
         """`word/POS` without whitespace, and brackets round entities that no tag implies."""
         tokens = [token for token in self.tokens if not token.text.isspace()]
@@ -46,3 +58,17 @@ class AnalysisScores(NamedTuple):
     words: WordScores
     pos: Counts  # of the words that are both cut and tagged right
     entities: Counts
+
+    @classmethod
+    def of(
+        cls, words: WordScores, gold: Iterable[Analysis], given: Iterable[Analysis]
+    ) -> "AnalysisScores":
+        pos = found = Counts(0, 0, 0)
+        for ours, theirs in zip(gold, given, strict=True):
+            pos += _compared(ours.tokens, theirs.tokens)
+            found += _compared(ours.entities, theirs.entities)
+        return cls(words, pos, found)
+
+
+def _compared(gold: Sequence[object], given: Sequence[object]) -> Counts:
+    return Counts(len(set(gold) & set(given)), len(given), len(gold))

@@ -238,6 +238,10 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
         model = self._fitted(self._model)
         return model.predict(self._rows(model, X))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy."""
+        return super().score(X, samples.listed(y), sample_weight)
+
     def decision_function(self, X: Any) -> Array:
         """A score for each class or, with two classes, one that is 0 or more for the second."""
         model = self._fitted(self._model)

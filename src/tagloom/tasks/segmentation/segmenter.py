@@ -247,6 +247,10 @@ class Segmenter(Estimator):
         """The tag of each added word that has one."""
         return self._edits.tags
 
+    @property
+    def removed_(self) -> KeysView[str]:
+        return self._edits.removed.keys()
+
     def take_edits(self, other: "Segmenter") -> None:
         """Add and remove the words that `other` has had added and removed."""
         self.add_words(other._edits.hints, hint=True)

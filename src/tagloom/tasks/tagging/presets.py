@@ -40,6 +40,7 @@ PATTERNS = {
     word[-2] word[-1], word[+1] word[+2], length[-1] length length[+1],
     word[-2] shape[-1] shape, shape shape[+1] word[+2],
     word[-2] word[-1] shape, shape word[+1] word[+2],
+    shape[-2] shape[-1] shape, shape shape[+1] shape[+2], prefix5, suffix5,
     second, penultimate, tag[-2], tag[+2], tag suffix1, listed suffix1, begins[+1], ends[-1]
     """,
 }
@@ -47,7 +48,7 @@ _SETTINGS = {"algorithm": "lbfgs", "c2": 1.0, "margin": 10.0, "dropout": 0.0}
 _FOR_WORDS = {"algorithm": "margin", "c2": 0.1}
 _PRESET_SETTINGS = {
     "pos": _FOR_WORDS | {"max_iter": 15, "margin": 15.0, "dropout": 0.15},
-    "ner": _FOR_WORDS | {"max_iter": 50, "margin": 60.0, "dropout": 0.2},
+    "ner": _FOR_WORDS | {"max_iter": 80, "margin": 120.0, "dropout": 0.2},
 }
 _EVERY_FROM = {"pos": 10, "ner": 2}
 
