@@ -7,6 +7,7 @@ import copy
 import random
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -120,6 +121,7 @@ def training() -> None:
 def corrections() -> None:
     from tagloom import Segmenter
 
+    warnings.simplefilter("ignore")  # A few gold cuts go against the text rules.
     trained = Segmenter().fit(sentences("ctb6/train.txt"))
     pool, test = sentences("ctb6/dev.txt"), sentences("ctb6/test.txt")
     rows = []

@@ -149,6 +149,8 @@ def test_many_calls_leave_memory_and_references_flat(bundled):
         for _ in range(count):
             bundled.cut(text), bundled.tokenize(text, search=True)
             first.predict([dicts]), second.predict([words])
+        for _ in range(count // 25):
+            first.predict_marginals([dicts])
         gc.collect()
         return list(map(sys.getrefcount, watched)), tracemalloc.get_traced_memory()[0]
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +10,7 @@ from typer import Option
 
 from tagloom.cli import options, output
 from tagloom.core.errors import require
+from tagloom.core.inputs import in_batches
 from tagloom.formats.table import Table
 from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks, suffix_of
 
@@ -39,6 +40,7 @@ def classify(
     for path in files or [STANDARD_INPUT]:
         # A comma in a plain text is only a comma, so a table must be named as one.
         is_table = suffix_of(path) in (".csv", ".tsv")
+        batches: Iterator[list[str]]
         if format == "lines" or (format == "auto" and not (is_table or text_column or header)):
             separator = "\t"
             batches = (block[:-1].split("\n") for block in read_blocks(path, encoding))
@@ -47,7 +49,7 @@ def classify(
             separator, column = table.separator or "\t", table.text_column(text_column, None)
             texts = (row.cells[0] for row in table.cells(column))
             size = _ROWS_PER_BATCH if is_stored(path) else 1
-            batches = (batch for batch in iter(lambda: list(itertools.islice(texts, size)), []))  # noqa: B023
+            batches = in_batches(texts, size)
         for batch in batches:
             output.write(_answers(classifier, batch, separator, probabilities, json))
 

@@ -1,6 +1,8 @@
 """How the commands match column files with a tagger."""
 
 from collections import Counter
+from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from tagloom.metrics.schemes import tag_of
 from tagloom.tasks.tagging.tagger import Tagger
 
 Rows = list[list[str]]
+ItemReader = Callable[[Rows], list[Any]]
 
 _WINDOWS = [(-2,), (-1,), (0,), (1,), (2,), (-1, 0), (0, 1)]
 
@@ -48,57 +51,57 @@ def open_for(tagger: Tagger, path: PathLike, format: str, encoding: str) -> Colu
     return ColumnFile.open(path, "crfsuite" if takes_items else format, encoding)
 
 
-class Reader:
-    """Gives a tagger what it reads from the rows of one file."""
-
-    def __init__(self, file: ColumnFile, tagger: Tagger, label: int | None = None) -> None:
-        """`label` is the column of the labels, if the file is known to have one."""
-        features, trained = tagger.features, tagger.layout
-        self._file = file
-        if file.format == "crfsuite" or features is None:
-            require(features is None, "this tagger takes columns, not CRFsuite's features")
-            if file.width and not (file.format == "crfsuite" and file.first_row[1]):
-                problem = "this tagger takes features: a label, then each feature after a tab"
-                raise fault(file.path, file.first_line, problem)
-            return
-        is_conllu = file.format == "conllu"
-        is_alike = trained is not None and trained.is_conllu == is_conllu
-        is_alike &= trained is not None and 0 <= trained.width - file.width <= 1
-        if trained and is_alike and (trained.width == file.width or trained.label == file.width):
-            word, tag = trained.word, trained.tag
-        else:
-            word, tag = file.word_column(label), None
-        self._columns: list[int] | None = [word] if tag is None else [word, tag]
-        needs_more = trained is not None and trained.tag is not None
-        if isinstance(features, Template):
-            # In CoNLL-U, a template that was written for plain columns means the word, not the ID.
-            needs_more = features.columns not in ([0], [trained.word if trained else 0])
-            keeps_rows = needs_more or (features.columns == [0] and not is_conllu and not trained)
-            self._columns = None if keeps_rows else [word] * (features.columns[0] + 1)
-        read = features.columns if isinstance(features, Template) and needs_more else self._columns
-        for column in (read or ()) if file.width else ():
-            file.column(column)
-        if trained and file.width and not is_alike and (needs_more or self._is_running_text(label)):
-            kind = "CoNLL-U" if trained.is_conllu else f"{trained.width} columns"
-            problem = f"the model reads {kind}, with a token on each line"
-            problem += "; for a sentence on each line, use --format words" * (not needs_more)
+def item_reader(file: ColumnFile, tagger: Tagger, label: int | None = None) -> ItemReader:
+    """From rows of this file to the tagger's items. `label` is its column of labels, if any."""
+    features, trained = tagger.features, tagger.layout
+    if file.width == 0:
+        return list
+    if file.format == "crfsuite" or features is None:
+        require(features is None, "this tagger takes columns, not CRFsuite's features")
+        if not (file.format == "crfsuite" and file.first_row[1]):
+            problem = "this tagger takes features: a label, then each feature after a tab"
             raise fault(file.path, file.first_line, problem)
-        require(
-            label not in (read or ()),
-            f"{file.path}: the model reads column {label}, which holds the labels",
-        )
+        return lambda rows: [crfsuite_item(row[1]) for row in rows]
 
-    def _is_running_text(self, label: int | None) -> bool:
-        return label is None and self._file.format == "spaces" and self._file.width > 2
+    # A template that reads only column 0 was written for words, even if this file has IDs there.
+    if isinstance(features, Template) and features.columns not in ([0], [trained and trained.word]):
+        _check_columns(file, trained, features.columns, label)
+        return list
+    if trained and trained.tag is not None:
+        pair = itemgetter(trained.word, trained.tag)
+        _check_columns(file, trained, [trained.word, trained.tag], label)
+        return lambda rows: list(map(pair, rows))
 
-    def items(self, rows: Rows) -> list[Any]:
-        if self._file.format == "crfsuite":
-            return [crfsuite_item(row[1]) for row in rows]
-        if self._columns is None:
-            return rows
-        if len(self._columns) == 1:
-            return [row[self._columns[0]] for row in rows]
-        return [tuple(row[column] for column in self._columns) for row in rows]
+    word = trained.word if trained and _is_alike(file, trained) else file.word_column(label)
+    may_be_text = label is None and file.format == "spaces" and file.width > 2
+    if may_be_text and trained and (file.width > trained.width or not _is_alike(file, trained)):
+        problem = "expected a token on each line; for a sentence on each, use --format words"
+        raise fault(file.path, file.first_line, problem)
+    _check_columns(file, None, [word], label)
+    if isinstance(features, Template):
+        return lambda rows: [[row[word]] * (features.columns[0] + 1) for row in rows]
+    return lambda rows: [row[word] for row in rows]
+
+
+def _is_alike(file: ColumnFile, trained: Layout) -> bool:
+    """The same columns, perhaps without a last one of labels, or with one more of answers."""
+    fewest = trained.width - (trained.label == trained.width - 1)
+    return (
+        trained.is_conllu == (file.format == "conllu") and fewest <= file.width <= trained.width + 1
+    )
+
+
+def _check_columns(
+    file: ColumnFile, trained: Layout | None, columns: list[int], label: int | None
+) -> None:
+    for column in columns:
+        file.column(column)
+    if trained and not _is_alike(file, trained):
+        kind = "CoNLL-U" if trained.is_conllu else f"{trained.width} columns"
+        raise fault(file.path, file.first_line, f"the model was trained on {kind}; this differs")
+    require(
+        label not in columns, f"{file.path}: the model reads column {label}, which holds the labels"
+    )
 
 
 def label_column_of(file: ColumnFile, tagger: Tagger, option: str | None) -> int:
@@ -118,7 +121,7 @@ def read_labelled(
     X, y = file.labelled(column, partial=partial)
     if option is None and not hasattr(tagger, "history_"):
         _check_label_column(file, column, X, y)
-    return Labelled(list(map(Reader(file, tagger, column).items, X)), y)
+    return Labelled(list(map(item_reader(file, tagger, column), X)), y)
 
 
 def _check_label_column(file: ColumnFile, column: int, X: list[Rows], y: list[list[Any]]) -> None:

@@ -1,6 +1,5 @@
 """`tagloom tag`."""
 
-import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 from tagloom.cli import options, output
-from tagloom.cli.columns import Reader, label_column_of, open_for
+from tagloom.cli.columns import item_reader, label_column_of, open_for
+from tagloom.core.inputs import in_batches
 from tagloom.formats import conllu
 from tagloom.formats.columns import Sentence
 from tagloom.formats.text import STANDARD_INPUT, is_stored
@@ -48,11 +48,10 @@ def tag(
     tagger = Tagger.load(model)
     for path in files or [STANDARD_INPUT]:
         file = open_for(tagger, path, format, encoding)
-        reader = Reader(file, tagger)
+        items = item_reader(file, tagger)
         column = label_column_of(file, tagger, label_column) if file.format == "conllu" else None
-        sentences, size = iter(file), _SENTENCES_PER_BATCH if is_stored(path) else 1
-        while batch := list(itertools.islice(sentences, size)):
-            X = [reader.items(sentence.rows) for sentence in batch]
+        for batch in in_batches(file, _SENTENCES_PER_BATCH if is_stored(path) else 1):
+            X = [items(sentence.rows) for sentence in batch]
             answered = zip(batch, _answers(tagger, X, marginals, nbest), strict=True)
             pairs = [(sentence, answer) for sentence, answers in answered for answer in answers]
             output.write(

@@ -1,5 +1,6 @@
 """Checks on the Python objects that users pass in."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -12,6 +13,12 @@ def items_of(value: Any, where: str, expected: str) -> Iterator[Any]:
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise TagloomError(f"{where}: expected {expected}, not {excerpt(value)}")
     return iter(value)
+
+
+def in_batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    rest = iter(items)
+    while batch := list(itertools.islice(rest, size)):
+        yield batch
 
 
 def finite_number(value: Any) -> float | None:

@@ -57,6 +57,7 @@ class Spelling(NamedTuple):
     plain: Array
     properties: Array
     listed: Array  # uint16: for a gazetteer's entry, the string that names its lists; else 0
+    joins_words: bool  # whether entries of several words are looked for
 
 
 @subroutine
@@ -73,7 +74,7 @@ def describe(spelling: Spelling, tokens: Tokens, first: int, grow: bool, atoms: 
         node = FORWARD
         for at in range(middle, min(starts[2 * (first + t) + 2], middle + LONGEST_WORD)):
             node = row[_TAG] = step(spelling.strings, node, codes[at], grow)
-    for t in range(length if len(spelling.listed) else 0):
+    for t in range(length if spelling.joins_words else 0):
         _match_entries(spelling, tokens, first, t, atoms)
 
 

@@ -4,8 +4,6 @@ A pattern is written `word[-1] suffix2`. An attribute is the pair (first atom an
 number, the other atoms), so no name is ever built, and yet each can be read back.
 """
 
-import copy
-import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -60,25 +58,26 @@ class WordFeatures:
         self.strings = known or strings.new_strings()
         self.listed = np.empty(0, np.uint16) if listed is None else listed
         self.attributes = attributes or PairIndex.of()
+        self._joins_words = re.search("begins|inside|ends", " ".join(patterns)) is not None
+        self._in_use: Array | None = None
         self._compiled = np.array([[k, *_compiled(p)] for k, p in enumerate(patterns)], np.int32)
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
-        vars(twin).pop("_in_use", None)
-        twin.strings, twin.attributes = self.strings.copy(), self.attributes.copy()
-        return twin
+        tables = self.strings.copy(), self.listed, self.attributes.copy()
+        return type(self)(self.patterns, self.folds, *tables)
 
     def tables(self, *, grow: bool) -> WordTables:
+        forms = self.folds, plain_forms(), unicode().properties
         spelling = Spelling(
-            self.strings, self.folds, plain_forms(), unicode().properties, self.listed
+            self.strings, *forms, self.listed, self._joins_words and len(self.listed) > 0
         )
-        return WordTables(spelling, self.attributes, self._compiled if grow else self._in_use)
-
-    @functools.cached_property
-    def _in_use(self) -> Array:
-        """Most models have no tags or gazetteers, and so no attribute of those patterns."""
-        numbers = self.attributes.listed()[:, 0] & (1 << _PATTERN_BITS) - 1
-        return self._compiled[np.flatnonzero(np.bincount(numbers))]
+        if grow:
+            self._in_use = None
+            return WordTables(spelling, self.attributes, self._compiled)
+        if self._in_use is None:  # Most models have no tags or gazetteers, and skip those patterns.
+            numbers = self.attributes.listed()[:, 0] & (1 << _PATTERN_BITS) - 1
+            self._in_use = self._compiled[np.flatnonzero(np.bincount(numbers))]
+        return WordTables(spelling, self.attributes, self._in_use)
 
     def learn_lists(self, gazetteers: Mapping[str, Iterable[str]]) -> None:
         """Call this first of all, so that the lists' names get small numbers."""
@@ -123,7 +122,6 @@ class WordFeatures:
         n_tokens, longest = int(bounds[-1]), int(np.diff(bounds).max(initial=0))
         most = n_tokens * len(self.patterns)
         if grow:
-            vars(self).pop("_in_use", None)
             n_characters = int(np.diff(tokens.starts).clip(max=atoms.LONGEST_WORD).sum())
             n_strings = n_characters * atoms.NEW_STRINGS_PER_CHARACTER
             n_strings += n_tokens * atoms.NEW_STRINGS_PER_WORD

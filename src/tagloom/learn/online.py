@@ -31,6 +31,8 @@ from tagloom.native.jit import inline, kernel
 
 _UNIT_STEP, _PASSIVE_AGGRESSIVE, _AROW = range(3)
 
+_VARIANTS = ("error_sensitive", "damping", "variance", "gamma", "counts_errors")
+
 _MOST_CORRECTION_PASSES = 50
 _LEAD = 0.25  # of a correction, as a share of the usual gap between labels
 
@@ -109,7 +111,7 @@ def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         "pa": _Rule(_PASSIVE_AGGRESSIVE, averaged=settings.averaging),
         "arow": _Rule(_AROW),
     }[settings.algorithm]
-    variants = {name: getattr(settings, name) for name in _Rule._fields[-5:]}
+    variants = {name: getattr(settings, name) for name in _VARIANTS}
     learner = _Learner(problem, rule._replace(rate=settings.learning_rate, **variants))
     random = np.random.default_rng(settings.random_state)
     for examples in each_epoch(problem.examples, settings.dropout, settings.random_state):

@@ -32,6 +32,9 @@ _as_ucs4 = _function("PyUnicode_AsUCS4", _SIZE, OBJECT, _SIZE, _SIZE, _INT)
 _set_list_item = _function("PyList_SetItem", _INT, OBJECT, _SIZE, OBJECT)
 _append = _function("PyList_Append", _INT, OBJECT, OBJECT)
 _new_int = _function("PyLong_FromSsize_t", OBJECT, _SIZE)
+copy_dict = _function("PyDict_Copy", OBJECT, OBJECT)
+_set_dict_item = _function("PyDict_SetItem", _INT, OBJECT, OBJECT, OBJECT)
+_new_float = _function("PyFloat_FromDouble", OBJECT, types.float64)
 _new_tuple = _function("PyTuple_New", OBJECT, _SIZE)
 _set_tuple_item = _function("PyTuple_SetItem", _INT, OBJECT, _SIZE, OBJECT)
 
@@ -59,6 +62,15 @@ def copy_text(text: object, codes: Array) -> bool:
 def put_item(items: object, index: int, item: object) -> bool:
     """Give `item` away to a slot of a new list. False if it is null."""
     return not is_null(item) and _set_list_item(items, index, item) == 0
+
+
+@inline
+def put_number(mapping: object, key: object, number: float) -> bool:
+    """`mapping[key] = number`."""
+    value = _new_float(number)
+    done = not is_null(value) and _set_dict_item(mapping, key, value) == 0
+    drop(value)
+    return done
 
 
 @inline

@@ -49,7 +49,7 @@ class POSTokenizer:
 
     def lcut(self, sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
         segmenter = self.tokenizer.segmenter
-        words = segmenter.cut(decoded(sentence))
+        words = segmenter.cut(sentence if type(sentence) is str else decoded(sentence))
         return list(map(pair, words, tags_of(words, _pos_tagger(), segmenter.tags_)))
 
     def cut(

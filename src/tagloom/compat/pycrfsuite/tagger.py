@@ -17,6 +17,8 @@ from tagloom.tasks.tagging import decoders
 from tagloom.tasks.tagging.crfsuite import exported, imported
 from tagloom.tasks.tagging.model import TaggerModel
 
+_NOT_OPEN = "the tagger is not open: call open first"
+
 
 class Info(NamedTuple):
     header: dict[str, str]
@@ -78,11 +80,11 @@ class Tagger:
     @property
     def _open(self) -> OpenModel:
         if self._opened is None:
-            raise StateError("the tagger is not open: call open first")
+            raise StateError(_NOT_OPEN)
         return self._opened
 
     def set(self, xseq: Iterable[Any]) -> None:
-        self._open  # noqa: B018
+        require(self._opened, _NOT_OPEN)
         self._sequence = list(ItemSequence(xseq))
 
     def tag(self, xseq: Iterable[Any] | None = None) -> list[str]:

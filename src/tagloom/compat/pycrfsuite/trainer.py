@@ -1,6 +1,7 @@
 """`Trainer`."""
 
 import itertools
+import math
 import sys
 import time
 from collections import defaultdict
@@ -89,13 +90,13 @@ class BaseTrainer:
         with raising(ItemError):
             answers = [_labels(labels, number) for number, labels in enumerate(y, first)]
             batches = batches_of(X, "xseq", Items.expected, first=first)
-            parts = [self._encoder.corpus(batch, grow=True) for batch in batches]
+            parts = [_packed(self._encoder.corpus(batch, grow=True)) for batch in batches]
         lengths = [length for part in parts for length in np.diff(part.bounds).tolist()]
         require(len(lengths) == len(answers), f"{len(lengths)} sequences, but {len(answers)} in y")
         for number, (length, labels) in enumerate(zip(lengths, answers, strict=True), first):
             if length != len(labels):
                 raise TagloomError(f"sequence {number} has {length} items and {len(labels)} labels")
-            self._labels.update(dict.fromkeys(labels))
+        self._labels.update(dict.fromkeys(itertools.chain.from_iterable(answers)))
         self._groups[group].add(parts, answers)
 
     def train(self, model: PathLike, holdout: int = -1) -> None:
@@ -143,7 +144,7 @@ class BaseTrainer:
         for number, done in enumerate(algorithm.passes(lesson.problem, settings), 1):
             info: dict[str, Any] = {"num": number, "scores": {}, "loss": done.loss, **done.details}
             if self._algorithm != "l2sgd" and "feature_norm" not in info:
-                info["feature_norm"] = float(np.linalg.norm(done.weights(False)))
+                info["feature_norm"] = math.sqrt(np.square(done.weights(False)).sum())
             if held and held.y:
                 current = chain.with_weights(done.weights(False), np.float64)
                 paths = (best_paths(current, part).tolist() for part in held.parts())
@@ -195,23 +196,29 @@ class _Group:
 
     def add(self, parts: list[Corpus], y: list[list[str]]) -> None:
         self.y += y
+        self._small += parts
         if len(parts) > 1:
-            self.parts().extend(parts)
-        else:
-            self._small += parts
-        if len(self._small) >= _PARTS_TO_JOIN:
-            self.parts()
-
-    def parts(self) -> list[Corpus]:
-        if self._small:
-            self._parts.append(joined(self._small, np.float64))
+            self._parts += self._small
             self._small = []
-        return self._parts
+        elif len(self._small) >= _PARTS_TO_JOIN:
+            self._parts.append(_packed(joined(self._small, np.float64)))
+            self._small = []
+
+    def parts(self) -> Iterator[Corpus]:
+        return (part.astype(np.float64) for part in self._parts + self._small)
+
+
+def _packed(part: Corpus) -> Corpus:
+    """Most values are flags, which need a byte each and not eight."""
+    flags = part.states.values != 0
+    return part.astype(np.bool_) if np.array_equal(flags, part.states.values) else part
 
 
 def _labels(given: Any, number: int) -> list[str]:
     """As in CRFsuite, a string is a label for each of its characters."""
-    labels = list(given if isinstance(given, str) else items_of(given, "yseq", "a list of labels"))
+    labels = list(
+        given if isinstance(given, list | str) else items_of(given, "yseq", "a list of labels")
+    )
     if set(map(type, labels)) <= {str}:
         return labels
     for at, label in enumerate(labels):

@@ -236,7 +236,7 @@ def bundled_tagger(name: str) -> Tagger:
 def tags_of(tokens: list[str], pos: Tagger, own: Mapping[str, str]) -> list[str]:
     """Whitespace is no context to the tagger, and the user's `own` tags prevail."""
     words = list(itertools.filterfalse(str.isspace, tokens))
-    tags = pos.predict([words])[0]
+    tags = pos.predict_single(words)
     tags = list(map(own.get, words, tags)) if own else tags
     if len(words) == len(tokens):
         return tags

@@ -13,6 +13,8 @@ from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError
 from tagloom.core.rows import Corpus, LabelSets
 from tagloom.features.source import Batch
+from tagloom.native import cpython
+from tagloom.native.jit import gil_kernel
 
 
 class Job(NamedTuple):
@@ -52,8 +54,28 @@ def best(job: Job) -> list[Any]:
 def marginals(job: Job) -> list[Any]:
     table, log_z = posteriors(job.chain, job.corpus, job.allowed)
     labels = job.labels.tolist()
-    rows = job.batch.split([dict(zip(labels, row)) for row in table.clip(max=1).tolist()])  # noqa: B905
+    blank = dict.fromkeys(labels, 0.0)
+    rows = job.batch.split(_as_dicts(id(blank), id(labels), table))
     return [row if possible else None for row, possible in zip(rows, log_z > -np.inf, strict=True)]
+
+
+@gil_kernel
+def _as_dicts(blank_id: int, labels_id: int, table: Array) -> Any:
+    """A copy of a dict that has its keys already is filled twice as fast as a new one."""
+    blank, labels = cpython.object_at(blank_id), cpython.object_at(labels_id)
+    rows = cpython.new_list(len(table))
+    going = not cpython.is_null(rows)
+    for t in range(len(table)):
+        row = cpython.copy_dict(blank) if going else cpython.null()
+        going = cpython.put_item(rows, t, row)
+        for y in range(table.shape[1]):
+            going = going and cpython.put_number(
+                row, cpython.list_item(labels, y), min(table[t, y], 1)
+            )
+    if going:
+        return rows
+    cpython.drop(rows)
+    return cpython.null()
 
 
 def nbest(n: int, job: Job) -> list[Any]:

@@ -41,8 +41,10 @@ class Selection(NamedTuple):
     partial: bool
 
 
-class Encoded(list[Corpus]):
+class Encoded(NamedTuple):
     """In place of X: its rows, numbered by the encoder of the model that learns from them."""
+
+    parts: Iterable[Corpus]
 
 
 class Lesson:
@@ -146,7 +148,7 @@ def _read(
         return part
 
     done, batches = 0, input_batches(parameters, X, "X", bounds, "y")
-    for part in X if isinstance(X, Encoded) else map(encoded, batches):
+    for part in X.parts if isinstance(X, Encoded) else map(encoded, batches):
         for census in censuses:
             census.add(part, gold._replace(codes=gold.codes[done:]))
         parts.append(without_zeros(part))

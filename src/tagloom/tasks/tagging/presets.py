@@ -26,7 +26,7 @@ _WORDS = """
     word[-2], word[-1], word[+1], word[+2], word[-1] word, word word[+1],
     suffix1[-1], suffix1[+1], shape[-1] shape shape[+1],
     tag, tag[-1], tag[+1], tag[-1] tag, tag tag[+1],
-    listed, listed length, listed[-1], listed[+1], begins, inside, ends,
+    listed, listed length, listed[-1], listed[+1],
 """
 PATTERNS = {
     "pos": _WORDS
@@ -36,7 +36,7 @@ PATTERNS = {
     """,
     "ner": _WORDS
     + """
-    spelling[-1], spelling[+1], shape[-1], shape[+1], shape suffix2,
+    begins, inside, ends, spelling[-1], spelling[+1], shape[-1], shape[+1], shape suffix2,
     word[-2] word[-1], word[+1] word[+2], length[-1] length length[+1],
     word[-2] shape[-1] shape, shape shape[+1] word[+2],
     word[-2] word[-1] shape, shape word[+1] word[+2],

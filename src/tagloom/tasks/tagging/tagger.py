@@ -47,7 +47,7 @@ class Tagger(Estimator):
         algorithm: None, here and for `max_iter`, `c2`, `margin` and `dropout`, takes what
             suits `features`.
         gazetteers: For "pos" and "ner": lists of entries by name, or a dictionary file whose tags
-            are the names. An entry may span several words. They are stored in the model. "auto"
+            are the names. For "ner", an entry may span words. They are stored in the model. "auto"
             gives "ner" a bundled list of words if the text is Chinese.
         fold: For "pos" and "ner": characters that the model should read as others.
         all_possible_states: Give each attribute a weight for every label, not only for those that
@@ -228,6 +228,10 @@ class Tagger(Estimator):
         `allowed` has an item for each position: None, a label, or a collection of labels.
         """
         return self._fitted(self._model).best(X, allowed)
+
+    def predict_single(self, x: Iterable[Any]) -> list[Any]:
+        """The best labels of one sequence."""
+        return (self._model and self._model.quick(x)) or self.predict([x])[0]
 
     def predict_marginals(
         self, X: Sequences, allowed: Sequences | None = None
