@@ -149,8 +149,6 @@ def test_many_calls_leave_memory_and_references_flat(bundled):
         for _ in range(count):
             bundled.cut(text), bundled.tokenize(text, search=True)
             first.predict([dicts]), second.predict([words])
-        for _ in range(count // 25):
-            first.predict_marginals([dicts])
         gc.collect()
         return list(map(sys.getrefcount, watched)), tracemalloc.get_traced_memory()[0]
 
@@ -159,3 +157,18 @@ def test_many_calls_leave_memory_and_references_flat(bundled):
     (references, memory), (later_references, later_memory) = after(10), after(25 * FUZZ_RUNS)
     tracemalloc.stop()
     assert later_references == references and later_memory < memory + 5000
+
+
+def test_marginals_leave_no_objects_behind():
+    tagger, X = Tagger().fit(*chunked(9)), chunked(1)[0]
+
+    def after(count):
+        for _ in range(count):
+            tagger.predict_marginals(X)
+        sys._clear_type_cache()  # It keeps the names that Numba's dispatch looks up.
+        gc.collect()
+        return list(map(sys.getrefcount, tagger.classes_)), sys.getallocatedblocks()
+
+    after(10)
+    (references, blocks), (later_references, later_blocks) = after(10), after(1000)
+    assert later_references == references and later_blocks < blocks + 300
