@@ -227,3 +227,17 @@ def test_real_clients_run_unchanged_after_install(tmp_path):
     assert (mine.pop("library"), theirs.pop("library")) == ("tagloom", "pycrfsuite")
     assert mine.pop("nltk") == pytest.approx(theirs.pop("nltk"), abs=0.005)
     assert mine == theirs and min(map(len, mine.values())) >= 200
+
+
+def test_ctrl_c_is_raised_and_leaves_the_earlier_file(tmp_path):
+    class Impatient(ours.Trainer):
+        def on_iteration(self, log, info):
+            if info["num"] == 2:
+                raise KeyboardInterrupt
+
+    path, trainer = tmp_path / "model", Impatient()
+    path.write_bytes(b"earlier")
+    trainer.extend(X, Y)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train(path)
+    assert path.read_bytes() == b"earlier"

@@ -131,7 +131,9 @@ class BaseTrainer:
         self._report("on_featgen_end", f"{record.featgen_num_features} features\n")
         self._report("on_prepared", f"{self._algorithm}: {self._values}\n")
         passes = self._recorded(lesson, settings, self._groups.get(holdout), len(y))
-        weights, _ = run(passes, settings, None, None)
+        weights, history = run(passes, settings, None, None)
+        if history.interrupted:  # Half a run must not replace the caller's model file.
+            raise KeyboardInterrupt
         record.training_seconds = time.perf_counter() - start
         self._report("on_optimization_end", f"Trained in {record.training_seconds:.3f} seconds\n")
         return lesson.learnt(lesson.problem.chain._replace(weights=weights), 0.0)
