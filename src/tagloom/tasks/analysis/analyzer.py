@@ -137,16 +137,19 @@ class Analyzer(Estimator):
             "warm_start": bool(self.warm_start and self._parts)
         }
         lexicon = common.pop("lexicon")
-        parts = (
-            Segmenter(lexicon=lexicon),
-            Tagger("pos", gazetteers=lexicon, partial=True),
-            Tagger("ner", gazetteers=None, scheme="IOB2", **ENTITY_SETTINGS),
-        )
+        if self.warm_start and self._parts:
+            parts = copy.deepcopy(self._parts)
+        else:
+            parts = (
+                Segmenter(lexicon=lexicon),
+                Tagger("pos", gazetteers=lexicon, partial=True),
+                Tagger("ner", gazetteers=None, scheme="IOB2", **ENTITY_SETTINGS),
+            )
         given = {name: value for name, value in common.items() if value is not None}
         given["random_state"] = self.random_state
-        chosen: Any = self._parts if common["warm_start"] else parts
-        segmenter, pos, ner = (copy.deepcopy(part).set_params(**given) for part in chosen)
-        return segmenter, pos, ner
+        for part in parts:
+            part.set_params(**given)
+        return parts
 
     def partial_fit(self, sentences: Sentences | str, y: None = None) -> Self:
         """Learn corrections at once: one line of `word/TAG`, several, or lists of pairs."""
