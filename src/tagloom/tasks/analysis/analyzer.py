@@ -3,7 +3,7 @@
 import copy
 import itertools
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tagloom.core import DATA
 from tagloom.core.errors import TagloomError, excerpt, require
@@ -17,6 +17,10 @@ from tagloom.tasks.analysis.results import Analysis, AnalysisScores, Entity, Tok
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.segmentation.segmenter import Segmenter
 from tagloom.tasks.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from tagloom.tasks.explanation.results import Explanation
+    from tagloom.tasks.explanation.summary import Summary
 
 Sentences = Iterable[str | Tagged | Iterable[tuple[str, str]]]
 Parts = tuple[Segmenter, Tagger, Tagger]
@@ -209,9 +213,29 @@ class Analyzer(Estimator):
     def analyze_batch(self, texts: Iterable[str]) -> list[Analysis]:
         return list(map(self.analyze, items_of(texts, "texts", "a list of strings")))
 
+    def explain(
+        self,
+        text: str,
+        expected: str | Iterable[str] | None = None,
+        *,
+        stage: Literal["words", "pos", "entities"] = "words",
+    ) -> "Explanation":
+        """Why one stage decides as it does. `expected` is words, tags, or IOB2 labels of words."""
+        from tagloom.tasks.explanation.analyzing import explain_stage
+
+        return explain_stage(self, text, expected, stage)
+
+    def summary(self, top: int = 10) -> "Summary":
+        """The summaries of the three models, in `parts`."""
+        from tagloom.tasks.explanation.summary import of_parts
+
+        segmenter, pos, ner = self._fitted(self._parts)
+        summaries = segmenter.summary(top), pos.summary(top), ner.summary(top)
+        return of_parts(self, dict(zip(STAGES, summaries, strict=True)))
+
     def evaluate(self, sentences: Sentences) -> AnalysisScores:
         """Analyse the text of gold sentences, and score the result by offsets."""
-        gold = _parsed_all(sentences, "the gold set")
+        gold = parsed_sentences(sentences, "the gold set")
         given = [self.analyze("".join(sentence.words)) for sentence in gold]
         words = self.segmenter_.evaluate(sentence.words for sentence in gold)
         return AnalysisScores.of(words, map(Analysis.of, gold), given)
@@ -278,12 +302,12 @@ def jackknifed_tags(pos: Tagger, words: list[list[str]], tags: list[list[Any]]) 
 
 def _columns(sentences: Sentences, name: str) -> tuple[list[list[Any]], ...]:
     """The words, the tags and the entity labels. The tag `_` is unknown."""
-    parsed = _parsed_all(sentences, name)
+    parsed = parsed_sentences(sentences, name)
     tags = [[None if tag == "_" else tag for tag in sentence.tags] for sentence in parsed]
     return [sentence.words for sentence in parsed], tags, list(map(entities.labels_of, parsed))
 
 
-def _parsed_all(sentences: Sentences, name: str) -> list[Tagged]:
+def parsed_sentences(sentences: Sentences, name: str) -> list[Tagged]:
     parsed = []
     for number, sentence in enumerate(items_of(sentences, name, "a list of sentences")):
         try:

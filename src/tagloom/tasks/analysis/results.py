@@ -53,6 +53,26 @@ class Analysis:
                 line.groups.append((*span, entities.TAGS.get(label, label)))
         return str(line)
 
+    def entity_labels(self, starts: Sequence[int]) -> list[str]:
+        """An IOB2 label for each piece of the text, given the offsets at which the pieces start."""
+        labels = ["O"] * len(starts)
+        for entity in self.entities:
+            first, last = bisect_left(starts, entity.start), bisect_left(starts, entity.end)
+            for at in range(first, last):
+                labels[at] = f"{'BI'[at > first]}-{entity.label}"
+        return labels
+
+    def _repr_html_(self) -> str:
+        from tagloom.tasks import display
+
+        tokens = [token for token in self.tokens if not token.text.isspace()]
+        groups: list[tuple[list[Token], str]] = []
+        for token, label in zip(tokens, self.entity_labels([t.start for t in tokens]), strict=True):
+            if label[0] != "I":
+                groups.append(([], label[2:]))
+            groups[-1][0].append(token)
+        return display.render("analysis.html", groups=groups)
+
 
 class AnalysisScores(NamedTuple):
     words: WordScores

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from sklearn import exceptions
@@ -24,6 +24,10 @@ from tagloom.tasks.classification.lesson import Lesson
 from tagloom.tasks.classification.model import STRATEGIES, ClassifierModel
 from tagloom.tasks.encoders import WordEncoder
 from tagloom.tasks.estimator import Estimator
+
+if TYPE_CHECKING:
+    from tagloom.tasks.explanation.results import Explanation
+    from tagloom.tasks.explanation.summary import Summary
 
 _SETTINGS = {"algorithm": "lbfgs", "c2": 1.0, "dropout": 0.0}
 
@@ -261,6 +265,26 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
             return np.exp(model.log_probabilities(self._rows(model, X)))
 
         return predict_proba
+
+    def explain(self, x: Any, expected: Any = None) -> "Explanation":
+        """Why one sample gets its class, and not the `expected` one."""
+        from tagloom.tasks.explanation import classifying
+
+        model = self._fitted(self._model)
+        rows = self._rows(model, classifying.as_batch(model, x))
+        return classifying.explain_class(model, x, rows, self._names_in(model), expected)
+
+    def summary(self, top: int = 10) -> "Summary":
+        """Settings, sizes, history, and the `top` features of each class."""
+        from tagloom.tasks.explanation.summary import of_classifier
+
+        model = self._fitted(self._model)
+        return of_classifier(self, model, self._names_in(model), top)
+
+    def _names_in(self, model: ClassifierModel) -> Callable[[Array], list[str]]:
+        from tagloom.tasks.explanation.classifying import column_names
+
+        return column_names(model, self._features, getattr(self, "feature_names_in_", None))
 
     def _saved_settings(self) -> dict[str, Any]:
         weights = self.class_weight  # JSON would turn the keys of a dict into strings.

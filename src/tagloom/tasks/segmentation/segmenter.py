@@ -4,7 +4,7 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Iterable, Iterator, KeysView, Mapping
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -30,6 +30,10 @@ from tagloom.tasks.segmentation.edits import Edits, checked_word
 from tagloom.tasks.segmentation.gold import Gold
 from tagloom.tasks.segmentation.model import SegmenterModel
 from tagloom.tasks.segmentation.predictor import Predictor, Span
+
+if TYPE_CHECKING:
+    from tagloom.tasks.explanation.results import Explanation
+    from tagloom.tasks.explanation.summary import Summary
 
 Sentences = Iterable[Iterable[str]]
 
@@ -216,6 +220,20 @@ class Segmenter(Estimator):
         if not isinstance(text, str):
             raise _not_text(text)
         return (self._predictor or self._new_predictor()).find_words(text)
+
+    def explain(self, text: str, expected: str | Iterable[str] | None = None) -> "Explanation":
+        """Why `text` is cut as it is. `expected` is other words, as a list or between spaces."""
+        from tagloom.tasks.explanation.segmenting import explain_cut
+
+        with self._lock:
+            return explain_cut(self._fitted(self._model), self._edits, self.cut(text), expected)
+
+    def summary(self, top: int = 10) -> "Summary":
+        """Settings, sizes, history, transitions, and the `top` features of each label."""
+        from tagloom.tasks.explanation.summary import of_segmenter
+
+        with self._lock:
+            return of_segmenter(self, self._fitted(self._model), self._edits, top)
 
     def evaluate(self, sentences: Sentences) -> WordScores:
         """Cut the text of gold sentences, and score the result."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import excerpt, require
@@ -27,6 +27,10 @@ from tagloom.tasks.tagging.crfsuite import exported
 from tagloom.tasks.tagging.labels import Label
 from tagloom.tasks.tagging.lesson import Lesson, Selection
 from tagloom.tasks.tagging.model import TaggerModel
+
+if TYPE_CHECKING:
+    from tagloom.tasks.explanation.results import Explanation
+    from tagloom.tasks.explanation.summary import Summary
 
 Sequences = Iterable[Iterable[Any]]
 
@@ -260,6 +264,19 @@ class Tagger(Estimator):
         self._require_probabilities()
         logarithms = self._decode(X, y, decoders.log_probability, "y")
         return logarithms if log else list(map(math.exp, logarithms))
+
+    def explain(self, x: Iterable[Any], expected: Iterable[Any] | None = None) -> "Explanation":
+        """Why one sequence gets its labels, and not the `expected` ones."""
+        from tagloom.tasks.explanation.tagging import explain_labels
+
+        word_column = self.layout.word if self.layout else 0
+        return explain_labels(self._fitted(self._model), x, expected, word_column)
+
+    def summary(self, top: int = 10) -> "Summary":
+        """Settings, sizes, history, transitions, and the `top` features of each label."""
+        from tagloom.tasks.explanation.summary import of_tagger
+
+        return of_tagger(self, self._fitted(self._model), top)
 
     def score(self, X: Sequences, y: Sequences) -> float:
         """Token accuracy, where the label is known. `tagloom.metrics` has span scores."""
