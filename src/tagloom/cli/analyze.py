@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from tagloom.cli import options, output
+from tagloom.cli.progress import counting_lines
 from tagloom.formats.text import STANDARD_INPUT, read_blocks
 from tagloom.tasks.analysis.analyzer import Analyzer
 from tagloom.tasks.analysis.results import Analysis
@@ -20,6 +21,7 @@ def analyze(
         bool, Option("--json", help="A JSON object for each line, with offsets and whitespace.")
     ] = False,
     encoding: options.Encoding = "utf-8",
+    quiet: options.Quiet = False,
 ) -> None:
     """Write word/POS, with brackets round long entities. The default models are for Chinese."""
     analyzer = Analyzer.load(model) if model else Analyzer.pretrained()
@@ -28,9 +30,11 @@ def analyze(
             path, format=dictionary_format, encoding=dictionary_encoding or encoding
         )
     for file in files or [STANDARD_INPUT]:
-        for block in read_blocks(file, encoding):
-            analyses = map(analyzer.analyze, block[:-1].split("\n"))
-            output.write("".join(_as_json(a) if json else f"{a}\n" for a in analyses))
+        with counting_lines(file, quiet=quiet) as advance:
+            for block in read_blocks(file, encoding):
+                analyses = analyzer.analyze_batch(block[:-1].split("\n"))
+                output.write("".join(_as_json(a) if json else f"{a}\n" for a in analyses))
+                advance(len(analyses))
 
 
 def _as_json(analysis: Analysis) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from tagloom.cli import options, output
+from tagloom.cli.progress import counting_lines
 from tagloom.core.errors import require
 from tagloom.core.inputs import in_batches
 from tagloom.formats.table import Table
@@ -31,6 +32,7 @@ def classify(
     text_column: options.TextColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = "utf-8",
+    quiet: options.Quiet = False,
 ) -> None:
     """Classify each line, or each row of CSV or TSV, and write the sample with its class."""
     from tagloom.tasks.classification.classifier import Classifier
@@ -50,8 +52,10 @@ def classify(
             texts = (row.cells[0] for row in table.cells(column))
             size = _ROWS_PER_BATCH if is_stored(path) else 1
             batches = in_batches(texts, size)
-        for batch in batches:
-            output.write(_answers(classifier, batch, separator, probabilities, json))
+        with counting_lines(path, quiet=quiet) as advance:
+            for batch in batches:
+                output.write(_answers(classifier, batch, separator, probabilities, json))
+                advance(len(batch))
 
 
 def require_preset(classifier: "Classifier") -> None:

@@ -3,16 +3,17 @@
 import itertools
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Argument, Option
 
-from tagloom.cli import options, output, reports
+from tagloom.cli import options, output
 from tagloom.cli.classify import require_preset
 from tagloom.cli.columns import open_for, read_labelled
+from tagloom.cli.destinations import check_report
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, looks_like_columns
@@ -60,34 +61,51 @@ def evaluate(
     header: options.Header = None,
     encoding: options.Encoding = "utf-8",
     predicted_encoding: Annotated[str | None, Option(help="If it is not --encoding.")] = None,
+    report: options.Report = None,
     json: options.Json = False,
 ) -> None:
     """Score a model, or a file of its answers, against a gold corpus."""
+    from tagloom.cli import reports
+    from tagloom.report import Report, findings
+
     require(bool(model) != bool(predicted), "give either -m MODEL or --predicted FILE")
+    check_report(report, [gold, model, predicted, vocabulary])
     source: Any = load(model) if model else _Answers(predicted, predicted_encoding or encoding)
     if model:
         task = _TASKS.get(source.kind, "auto")
     elif task == "auto":
         task = _task_of(gold, encoding, source, label_column)
+    found: list[findings.Findings]
     if isinstance(source, Analyzer):
-        figures, report = reports.on_analyses(source.evaluate(read_tagged(gold, encoding)))
+        lines = list(read_tagged(gold, encoding))
+        figures, text = reports.on_analyses(source.evaluate(lines))
+        found = list(Report.of(source, lines).findings) if report else []
     elif task == "labels":
         file = (partial(open_for, source) if model else ColumnFile.open)(gold, format, encoding)
-        labels = _labels(file, source, label_column, predicted_column)
-        figures, report = reports.on_labels(*labels, rule, confusion=confusion)
+        tokens, ours, theirs = _labels(file, source, label_column, predicted_column)
+        figures, text = reports.on_labels(ours, theirs, rule, confusion=confusion)
+        found = [findings.of_labels(list(tokens), ours, theirs, rule)] if report else []
     elif task == "classes":
         samples = Table(gold, format, encoding, header).samples(text_column, label_column)
         classes = _classes(gold, samples, source, predicted_column)
-        figures, report = reports.on_classes(samples.y, classes, confusion=confusion)
+        figures, text = reports.on_classes(samples.y, classes, confusion=confusion)
+        found = [findings.of_classes(samples.X, samples.y, classes)] if report else []
     else:
         known = read_counts(vocabulary, dictionary_format, encoding) if vocabulary else None
-        words = _word_scores(gold, source, known, format, encoding)
+        ours, cuts, words = _words(gold, source, known, format, encoding)
         if task == "tags":
-            sides = (map(Analysis.of, read_tagged(*side)) for side in ((gold, encoding), source))
-            figures, report = reports.on_analyses(AnalysisScores.of(words, *sides))
+            wanted, given = (
+                list(map(Analysis.of, read_tagged(*side))) for side in ((gold, encoding), source)
+            )
+            figures, text = reports.on_analyses(AnalysisScores.of(words, wanted, given))
+            found = findings.of_analyses(wanted, given, words) if report else []
         else:
-            figures, report = reports.on_words(words)
-    output.write(output.json_line(figures) if json else report)
+            figures, text = reports.on_words(words)
+            found = [findings.of_words(ours, list(cuts), words)] if report else []
+    output.write(output.json_line(figures) if json else text)
+    if report:
+        title = f"{(model or source.path).name} on {gold.name}"
+        Report(title, found, source if model else None).save(report)
 
 
 def _task_of(gold: Path, encoding: str, answers: _Answers, label_column: str | None) -> Any:
@@ -127,10 +145,13 @@ def _classes(gold: Path, samples: Samples, source: Any, column: str | None) -> l
 
 def _labels(
     gold: ColumnFile, source: Tagger | _Answers, option: str | None, theirs: str | None
-) -> tuple[Any, Any]:
+) -> tuple[Iterable[list[str]], list[Any], list[Any]]:
+    """The tokens, the gold labels and the predicted ones."""
+    from tagloom.report.trial import tokens_of
+
     if isinstance(source, Tagger):
         X, y = read_labelled(gold, source, option, partial=source.partial)
-        return y, [list(map(str, labels)) for labels in source.predict(X)]
+        return tokens_of(source, X), y, [list(map(str, labels)) for labels in source.predict(X)]
     answers, column = (
         ColumnFile.open(source.path, "auto", source.encoding),
         gold.label_column(option),
@@ -150,7 +171,7 @@ def _labels(
     at = answers.label_column(theirs)
     given = _labelled(answers, word if alike else answers.word_column(at), at)
     _check_same_text(Path(gold.path), expected, source.path, given, " ")
-    return [sentence.tags for sentence in expected], [sentence.tags for sentence in given]
+    return (s.words for s in expected), [s.tags for s in expected], [s.tags for s in given]
 
 
 def _labelled(file: ColumnFile, word: int, column: int) -> list[Sentence]:
@@ -163,22 +184,25 @@ def _labelled(file: ColumnFile, word: int, column: int) -> list[Sentence]:
     ]
 
 
-def _word_scores(
+def _words(
     gold: Path,
     source: Segmenter | _Answers,
     known: Container[str] | None,
     format: str,
     encoding: str,
-) -> WordScores:
+) -> tuple[list[list[str]], Iterable[list[str]], WordScores]:
+    """The gold words, the predicted ones, which may be made only if read, and the scores."""
     if isinstance(source, _Answers):
         expected = list(read_sentences(gold, format, encoding))
         given = list(read_sentences(source.path, "auto", source.encoding, doubting=False))
         _check_same_text(gold, expected, source.path, given, "")
-        return word_scores([s.words for s in expected], [s.words for s in given], known)
-    sentences = list(read_words(gold, format, encoding))
-    if known is None:
-        return source.evaluate(sentences)
-    return word_scores(sentences, source.cut_batch(map("".join, sentences)), known)
+        ours, theirs = [s.words for s in expected], [s.words for s in given]
+    else:
+        ours = list(read_words(gold, format, encoding))
+        if known is None:
+            return ours, map(source.cut, map("".join, ours)), source.evaluate(ours)
+        theirs = source.cut_batch(map("".join, ours))
+    return ours, theirs, word_scores(ours, theirs, known)
 
 
 def _check_same_text(

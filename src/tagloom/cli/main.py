@@ -3,26 +3,52 @@
 import os
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
-from tagloom.cli import analyze, classify, evaluate, segment, tag, train
-from tagloom.cli.output import say
+from tagloom.cli import analyze, classify, evaluate, explain, inspect, segment, tag, train
+from tagloom.cli.output import say, write
+from tagloom.cli.usage import epilog
 from tagloom.core.errors import TagloomError
 
 BAD_INPUT = 1
 
 app = typer.Typer(
     help="Word segmentation and sequence labelling with linear models.",
+    epilog=epilog("tagloom"),
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
-app.command()(segment.segment)
-app.command()(analyze.analyze)
-app.command()(tag.tag)
-app.command()(classify.classify)
+for command in (
+    segment.segment,
+    analyze.analyze,
+    tag.tag,
+    classify.classify,
+    evaluate.evaluate,
+    explain.explain,
+    inspect.inspect,
+):
+    app.command(epilog=epilog(command.__name__))(command)
 app.add_typer(train.app, name="train")
-app.command()(evaluate.evaluate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        write(f"tagloom {version('tagloom')}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -13,6 +13,10 @@ Inputs = Annotated[
 ]
 Encoding = Annotated[str, Option(help="The encoding of the input. Output is always UTF-8.")]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write a page of curves, scores and errors.")
+]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use. The default is every core.")]
 WordFormat = Annotated[str, Option(help="auto, words, tagged (word/TAG) or conllu.")]
 ColumnFormat = Annotated[str, Option(help="auto, tabs, spaces, conllu, crfsuite, tagged or words.")]

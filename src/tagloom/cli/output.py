@@ -51,15 +51,6 @@ def percent(fraction: float | None) -> str:
 
 def table(rows: Sequence[Sequence[str]]) -> str:
     """Aligned columns: names on the left, then figures."""
-    from rich.cells import cell_len
+    from tagloom.tasks.display import aligned
 
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for name, *figures in rows:
-        cells = [name + " " * (widths[0] - cell_len(name))]
-        cells += [
-            " " * (width - cell_len(cell)) + cell
-            for cell, width in zip(figures, widths[1:], strict=True)
-        ]
-        lines.append("  ".join(cells).rstrip() + "\n")
-    return "".join(lines)
+    return aligned(rows, "<".ljust(len(rows[0]), ">"))

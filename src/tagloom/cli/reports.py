@@ -6,15 +6,15 @@ from typing import Any
 from tagloom.cli.output import percent, table
 from tagloom.metrics.counts import Counts, ratio
 from tagloom.metrics.labels import LabelScores, label_scores
-from tagloom.metrics.schemes import OUTSIDE, tag_of
-from tagloom.metrics.spans import Rule, span_scores
+from tagloom.metrics.spans import Rule
 from tagloom.metrics.words import WordScores
+from tagloom.report.findings import spans_if_marked
 from tagloom.tasks.analysis.results import AnalysisScores
 
-Report = tuple[dict[str, Any], str]
+Scored = tuple[dict[str, Any], str]
 
 
-def on_words(scores: WordScores) -> Report:
+def on_words(scores: WordScores) -> Scored:
     figures = {
         "precision": scores.precision,
         "recall": scores.recall,
@@ -27,7 +27,7 @@ def on_words(scores: WordScores) -> Report:
     return scores.as_dict(), table([*rows, ("gold words", str(scores.gold))])
 
 
-def on_analyses(scores: AnalysisScores) -> Report:
+def on_analyses(scores: AnalysisScores) -> Scored:
     """The headline figures are those of words with their tags."""
     parts = {"words": scores.words, "words with tags": scores.pos, "entities": scores.entities}
     figures = scores.pos.headline() | {"accuracy": ratio(scores.pos.correct, scores.words.correct)}
@@ -35,26 +35,21 @@ def on_analyses(scores: AnalysisScores) -> Report:
     return figures | named, _by_class(parts)
 
 
-def on_classes(gold: list[str], predicted: list[str], *, confusion: bool) -> Report:
+def on_classes(gold: list[str], predicted: list[str], *, confusion: bool) -> Scored:
     tokens = label_scores([gold], [predicted])
-    return _report(tokens, tokens.by_label, "samples", confusion)
+    return _scored(tokens, tokens.by_label, "samples", confusion)
 
 
 def on_labels(
     gold: list[list[str]], predicted: list[list[str]], rule: Rule | None, *, confusion: bool
-) -> Report:
-    """Spans where nearly all labels mark them, so that a stray one is reported; else tokens."""
+) -> Scored:
     tokens = label_scores(gold, predicted)
-    tags = {label: tag_of(label) for label in tokens.by_label}
-    marking = sum(counts.gold for label, counts in tokens.by_label.items() if tags[label])
-    has_spans = marking > 0.9 * tokens.confusion.total() and set(tags) != {OUTSIDE}
-    if rule or (has_spans and not any(None in labels for labels in gold)):
-        spans = span_scores(gold, predicted, rule or "conlleval")
-        return _report(tokens, spans.by_type, spans.rule, confusion)
-    return _report(tokens, tokens.by_label, "tokens", confusion)
+    if spans := spans_if_marked(gold, predicted, tokens, rule):
+        return _scored(tokens, spans.by_type, spans.rule, confusion)
+    return _scored(tokens, tokens.by_label, "tokens", confusion)
 
 
-def _report(tokens: LabelScores, classes: dict[str, Counts], name: str, confusion: bool) -> Report:
+def _scored(tokens: LabelScores, classes: dict[str, Counts], name: str, confusion: bool) -> Scored:
     overall = sum(classes.values(), Counts(0, 0, 0))
     figures = overall.as_dict() | {"accuracy": tokens.accuracy, "rule": name}
     figures["classes"] = {label: counts.as_dict() for label, counts in classes.items()}

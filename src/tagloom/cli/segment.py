@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from tagloom.cli import options, output
+from tagloom.cli.progress import counting_lines
 from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks
 from tagloom.native.threads import ordered_map, thread_count
 from tagloom.tasks.segmentation.segmenter import Segmenter
@@ -28,6 +29,7 @@ def segment(
     ] = False,
     encoding: options.Encoding = "utf-8",
     jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
 ) -> None:
     """Cut text into words: a line out for each line in. The default model is for Chinese."""
     segmenter = Segmenter.load(model) if model else Segmenter.pretrained()
@@ -46,8 +48,10 @@ def segment(
     for file in files or [STANDARD_INPUT]:
         # Threads read ahead. On a pipe or terminal that would hold back an answer that is due.
         threads = thread_count(jobs) if is_stored(file) else 1
-        for text in ordered_map(render, read_blocks(file, encoding), threads):
-            output.write(text)
+        with counting_lines(file, quiet=quiet) as advance:
+            for text in ordered_map(render, read_blocks(file, encoding), threads):
+                output.write(text)
+                advance(text.count("\n"))
 
 
 def _spaced(tokens: list[str]) -> str:

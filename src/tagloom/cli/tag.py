@@ -10,6 +10,7 @@ from typer import Option
 
 from tagloom.cli import options, output
 from tagloom.cli.columns import item_reader, label_column_of, open_for
+from tagloom.cli.progress import counting_lines
 from tagloom.core.inputs import in_batches
 from tagloom.formats import conllu
 from tagloom.formats.columns import Sentence
@@ -43,6 +44,7 @@ def tag(
         str | None, Option(help="The CoNLL-U column to fill. Else the one trained on.")
     ] = None,
     encoding: options.Encoding = "utf-8",
+    quiet: options.Quiet = False,
 ) -> None:
     """Label a column file, with the label as one more column, or CoNLL-U."""
     tagger = Tagger.load(model)
@@ -50,13 +52,15 @@ def tag(
         file = open_for(tagger, path, format, encoding)
         items = item_reader(file, tagger)
         column = label_column_of(file, tagger, label_column) if file.format == "conllu" else None
-        for batch in in_batches(file, _SENTENCES_PER_BATCH if is_stored(path) else 1):
-            X = [items(sentence.rows) for sentence in batch]
-            answered = zip(batch, _answers(tagger, X, marginals, nbest), strict=True)
-            pairs = [(sentence, answer) for sentence, answers in answered for answer in answers]
-            output.write(
-                "".join(_as_json(*pair) if json else _as_rows(*pair, column) for pair in pairs)
-            )
+        with counting_lines(path, quiet=quiet) as advance:
+            for batch in in_batches(file, _SENTENCES_PER_BATCH if is_stored(path) else 1):
+                X = [items(sentence.rows) for sentence in batch]
+                answered = zip(batch, _answers(tagger, X, marginals, nbest), strict=True)
+                pairs = [(sentence, answer) for sentence, answers in answered for answer in answers]
+                output.write(
+                    "".join(_as_json(*pair) if json else _as_rows(*pair, column) for pair in pairs)
+                )
+                advance(sum(len(each.rows) + len(each.others) + 1 for each in batch))
 
 
 def _answers(

@@ -16,7 +16,6 @@ from tagloom.cli.train.options import (
     MaxIter,
     Output,
     Patience,
-    Quiet,
     Resume,
     Seed,
 )
@@ -33,6 +32,7 @@ def analyzer(
     output: Output,
     dev: Dev = None,
     resume: Resume = None,
+    report: options.Report = None,
     lexicon: Annotated[Path | None, Option(help="A UTF-8 dictionary to use as evidence.")] = None,
     fold: Fold = None,
     algorithm: Algorithm = None,
@@ -42,11 +42,11 @@ def analyzer(
     random_state: Seed = None,
     jobs: options.Jobs = None,
     encoding: options.Encoding = "utf-8",
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Train a segmenter, a POS tagger and an entity tagger on word/TAG lines."""
-    check_output(output, [*corpora, dev, lexicon, fold])
+    check_output(output, report, resume, [*corpora, dev, lexicon, fold])
     require(not (resume and (lexicon or fold)), "--resume keeps the model's lexicon and folds")
     model = configured(Analyzer, resume, context, fold=fold and read_folds(fold, encoding))
     sentences = [sentence for path in corpora for sentence in read_tagged(path, encoding)]
-    fit_and_save(model, output, quiet, sentences, dev=dev and read_tagged(dev, encoding))
+    fit_and_save(model, output, report, quiet, sentences, dev=dev and read_tagged(dev, encoding))

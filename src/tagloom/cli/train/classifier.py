@@ -21,7 +21,6 @@ from tagloom.cli.train.options import (
     MaxIter,
     Output,
     Patience,
-    Quiet,
     Resume,
     Seed,
     Tol,
@@ -36,6 +35,7 @@ def classifier(
     output: Output,
     dev: Dev = None,
     resume: Resume = None,
+    report: options.Report = None,
     features: Annotated[
         Literal["text", "name"] | None, Option(help="text (the default), or Chinese names.")
     ] = None,
@@ -60,12 +60,12 @@ def classifier(
     label_column: options.LabelColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = "utf-8",
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Train a classifier on CSV or TSV rows of a sample and its class."""
     from tagloom.tasks.classification.classifier import Classifier
 
-    check_output(output, [*corpora, dev])
+    check_output(output, report, resume, [*corpora, dev])
     model = configured(
         Classifier, resume, context, features=features or (None if resume else "text")
     )
@@ -75,4 +75,4 @@ def classifier(
         return Table(path, format, encoding, header).samples(text_column, label_column)
 
     X, y = (list(itertools.chain(*side)) for side in zip(*map(read, corpora), strict=True))
-    fit_and_save(model, output, quiet, X, y, dev=read(dev) if dev else None)
+    fit_and_save(model, output, report, quiet, X, y, dev=read(dev) if dev else None)

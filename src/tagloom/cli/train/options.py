@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from tagloom.learn.training import ALGORITHMS
 
-Corpora = Annotated[list[Path], Argument(metavar="CORPUS...")]
+Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="The files to learn from.")]
 Output = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
 Dev = Annotated[Path | None, Option(help="A corpus to score after each epoch.")]
 Resume = Annotated[Path | None, Option(help="Go on from this model, with its settings.")]
@@ -26,4 +26,3 @@ Dropout = Annotated[float | None, Option(help="The share of features to hide in 
 Fold = Annotated[
     Path | None, Option(help="Lines of two characters: the first is read as the second.")
 ]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]

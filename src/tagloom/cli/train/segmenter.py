@@ -20,7 +20,6 @@ from tagloom.cli.train.options import (
     MaxIter,
     Output,
     Patience,
-    Quiet,
     Resume,
     Seed,
     Tol,
@@ -38,6 +37,7 @@ def segmenter(
     output: Output,
     dev: Dev = None,
     resume: Resume = None,
+    report: options.Report = None,
     features: Annotated[str | None, Option(help="full (the default) or basic.")] = None,
     lexicon: Annotated[Path | None, Option(help="A word list to use as evidence.")] = None,
     fold: Fold = None,
@@ -54,10 +54,10 @@ def segmenter(
     format: options.WordFormat = "auto",
     dictionary_format: options.WordListFormat = "auto",
     encoding: options.Encoding = "utf-8",
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Train a word segmenter on words between spaces, word/TAG or CoNLL-U."""
-    check_output(output, [*corpora, dev, lexicon, fold])
+    check_output(output, report, resume, [*corpora, dev, lexicon, fold])
     require(
         not (resume and (features or lexicon or fold)),
         "--resume keeps the model's features, lexicon and folds; leave those options out",
@@ -72,4 +72,6 @@ def segmenter(
     sentences = itertools.chain.from_iterable(
         read_words(path, format, encoding) for path in corpora
     )
-    fit_and_save(model, output, quiet, sentences, dev=dev and read_words(dev, format, encoding))
+    fit_and_save(
+        model, output, report, quiet, sentences, dev=dev and read_words(dev, format, encoding)
+    )

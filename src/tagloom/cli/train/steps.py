@@ -1,23 +1,27 @@
 """What training any kind of model takes."""
 
 import itertools
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import typer
 
+from tagloom.cli.destinations import check_destination, check_report
 from tagloom.cli.output import say
 from tagloom.cli.progress import showing_progress
-from tagloom.core.errors import require
-from tagloom.formats import model_file
 from tagloom.tasks.analysis.analyzer import STAGES, Analyzer
 from tagloom.tasks.estimator import Estimator
 
 Model = TypeVar("Model", bound=Estimator)
 
 
-def fit_and_save(model: Any, output: Path, quiet: bool, *data: Any, dev: Any) -> None:
+def fit_and_save(
+    model: Any, output: Path, report: Path | None, quiet: bool, *data: Any, dev: Any
+) -> None:
+    if report:
+        from tagloom.cli.train.report import set_aside
+
+        trial, data, dev = set_aside(data, dev)
     earlier = getattr(model, "history_", None)
     try:
         with showing_progress(quiet=quiet, stages=STAGES * isinstance(model, Analyzer)) as callback:
@@ -32,6 +36,8 @@ def fit_and_save(model: Any, output: Path, quiet: bool, *data: Any, dev: Any) ->
             say(f"interrupted; the best model so far is {path}, which --resume goes on from")
         raise
     model.set_params(warm_start=False).save(output)
+    if report:
+        trial.report(model, output, report)
 
 
 def configured(
@@ -45,9 +51,9 @@ def configured(
     )
 
 
-def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Find out before training, not after, that the model cannot be saved."""
-    for path in filter(None, inputs):
-        same = output.exists() and path.exists() and output.samefile(path)
-        require(not same, f"{output}: the model would overwrite this input")
-    model_file.check_writable(output)
+def check_output(
+    output: Path, report: Path | None, resume: Path | None, inputs: list[Path | None]
+) -> None:
+    """The model may replace the one that it resumes, and nothing else may be replaced."""
+    check_destination(output, "model", inputs)
+    check_report(report, [*inputs, resume, output])

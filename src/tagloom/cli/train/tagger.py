@@ -23,7 +23,6 @@ from tagloom.cli.train.options import (
     MaxIter,
     Output,
     Patience,
-    Quiet,
     Resume,
     Seed,
     Tol,
@@ -41,6 +40,7 @@ def tagger(
     output: Output,
     dev: Dev = None,
     resume: Resume = None,
+    report: options.Report = None,
     features: Annotated[
         Literal["pos", "ner"] | None, Option(help="Ready-made features for plain words.")
     ] = None,
@@ -80,10 +80,10 @@ def tagger(
         str | None, Option(help="One more column for --features to read.")
     ] = None,
     encoding: options.Encoding = "utf-8",
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Train a sequence tagger on column files, CoNLL-U or word/TAG lines."""
-    check_output(output, [*corpora, dev, template, *(gazetteer or ())])
+    check_output(output, report, resume, [*corpora, dev, template, fold, *(gazetteer or ())])
     require(not (features and template), "give --features or --template, not both")
     require(
         not (resume and (features or template or gazetteer or fold)),
@@ -110,7 +110,7 @@ def tagger(
 
     X, y = (list(itertools.chain(*side)) for side in zip(*map(read, files), strict=True))
     held_out = read(open_for(model, dev, format, encoding)) if dev else None
-    fit_and_save(model, output, quiet, X, y, dev=held_out)
+    fit_and_save(model, output, report, quiet, X, y, dev=held_out)
     if model.scheme_ and not quiet:
         broken = f"gold sentences that break it: {model.n_ill_formed_}"
         print(f"scheme {model.scheme_}; {broken}", file=sys.stderr)
