@@ -15,6 +15,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
+from tagloom.native.pipeline import LinkOnly
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels take types and constants from these packages, and from files that have kernels.
@@ -43,7 +45,8 @@ def subroutine(function: Function) -> Function:
 
 
 def _internal(function: Function, *, forceinline: bool) -> Function:
-    dispatcher = numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    own = {"forceinline": forceinline, "no_cpython_wrapper": True, "pipeline_class": LinkOnly}
+    dispatcher = numba.njit(**own, **_OPTIONS)(function)
     resolve = dispatcher.get_call_template
     # Numba would compile the function again for each constant argument and each size of integer.
     dispatcher.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)
