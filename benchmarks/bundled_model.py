@@ -10,7 +10,7 @@ from harness import CORPORA, PEOPLES_DAILY, PKU, ROOT, run_sections, sentences, 
 from tagloom import Analyzer, Segmenter, read_tagged
 from tagloom.metrics import label_scores, span_scores
 from tagloom.metrics.words import word_scores
-from tagloom.tasks.analysis.analyzer import paired
+from tagloom.tasks.analysis.corpus import paired
 
 TESTS = {
     "PKU": PKU,

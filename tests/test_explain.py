@@ -26,6 +26,7 @@ from tagloom.chain import bmes
 from tagloom.chain.scores import path_scores
 from tagloom.core.arrays import code_points
 from tagloom.tasks.segmentation.gold import Gold
+from tagloom.tasks.segmentation.lesson import examples_of
 
 close = lambda value: pytest.approx(value, rel=1e-5, abs=1e-3)  # noqa: E731
 
@@ -59,8 +60,8 @@ def score_of_cut(segmenter, words):
     model = pickle.loads(pickle.dumps(segmenter))._model
     gold = Gold.of([words], "words")
     whole = gold._replace(ends=np.arange(len(gold.codes)) == len(gold.codes) - 1)
-    model._add_words = lambda *_: None
-    corpus = model.take_in(whole, jackknife=False).corpus
+    corpus = examples_of(model, whole, np.zeros(1, np.uint8), 1).corpus
+    model.make_room_for_weights()
     labels = bmes.labels_of(gold.ends)
     return tuple(bmes.LABELS[y] for y in labels), path_scores(model.chain(), corpus, labels)[0]
 

@@ -9,7 +9,7 @@ from support import CORPORA, SENTENCES, chunked, entities, needs_corpora, run, w
 
 import tagloom
 from tagloom import Analyzer, Classifier, Segmenter, Tagger, TagloomError, Template
-from tagloom.cli.columns import read_template
+from tagloom.cli.train.tagger import read_template
 from tagloom.formats.dictionary import read_dictionary
 
 CONLLU = "# text = a\n1-2\tab" + "\t_" * 8 + "\n1\t#\t_\t:" + "\t_" * 6 + "\n\n"

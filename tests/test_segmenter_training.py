@@ -7,8 +7,10 @@ from support import CORPORA, SENTENCES, cuts, needs_corpora, write
 from tagloom import NotFittedError, Segmenter, TagloomError, read_words
 from tagloom.chain.bmes import labels_of
 from tagloom.chain.viterbi import best_paths
+from tagloom.learn.problem import Settings
 from tagloom.learn.training import ALGORITHMS
 from tagloom.tasks.segmentation.gold import Gold
+from tagloom.tasks.segmentation.lesson import correction_problem, local_problem
 
 HAN = sorted({c for words in SENTENCES for c in "".join(words) if c >= "一" and c.isalpha()})
 
@@ -27,7 +29,7 @@ def test_every_trainer_learns_its_corpus(algorithm, features):
 def test_basic_features_are_the_seven_templates():
     """Equal attributes at the same places as feature strings have them, and nowhere else."""
     segmenter = Segmenter("basic").fit(SENTENCES)
-    rows = segmenter._model.take_in(Gold.of(SENTENCES, ""), jackknife=False).corpus.states
+    rows = correction_problem(segmenter._model, Gold.of(SENTENCES, "")).examples.corpus.states
     names = []
     for words in SENTENCES:
         c = [None, None, *"".join(words), None, None]
@@ -47,7 +49,7 @@ def test_fast_decoder_equals_the_general_one(features, length):
     tokens = segmenter.cut(text)
     model = segmenter._model
     gold = Gold.of([list(text)], "")  # Single characters add nothing that the lexicon matches.
-    corpus = model.take_in(gold, jackknife=False).corpus
+    corpus = correction_problem(model, gold).examples.corpus
     general = best_paths(model.chain(), corpus)
     assert (
         general.tolist()
@@ -61,7 +63,12 @@ def test_a_part_of_the_corpus_does_not_see_its_own_words():
     reach = {}
     for jackknife in (True, False):
         model = Segmenter().fit([["别", "的"]])._model
-        rows = model.take_in(gold, jackknife=jackknife).corpus.states
+        problem = (
+            local_problem(model, corpus, Settings("margin"))
+            if jackknife
+            else correction_problem(model, gold)
+        )
+        rows = problem.examples.corpus.states
         reach[jackknife] = spelt_out(rows).reshape(40, 4, -1)[:, :, 9]
     assert len(np.unique(reach[True][:, :2])) == 1  # no word begins or ends here
     assert (reach[True][:, :2] != reach[False][:, :2]).all()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tagloom import compat, metrics
+from tagloom import cluster, compat, metrics
 from tagloom.core.errors import NotFittedError, TagloomError
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.template import Template
@@ -29,6 +29,7 @@ __all__ = [
     "TagloomError",
     "Template",
     "analyze",
+    "cluster",
     "compat",
     "cut",
     "load",

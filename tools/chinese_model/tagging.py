@@ -8,7 +8,8 @@ from standard import MERGED
 from variation import MARKS, PARTICLES, Variation
 
 from tagloom import Tagger
-from tagloom.tasks.analysis.analyzer import ENTITY_SETTINGS, jackknifed_tags, paired
+from tagloom.tasks.analysis.analyzer import ENTITY_SETTINGS
+from tagloom.tasks.analysis.corpus import jackknifed_tags, paired
 from tagloom.tasks.analysis.entities import TAGS
 
 Columns = tuple[list[list[str]], list[list[str | None]], list[list[str]]]

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from tagloom.core.errors import require
 from tagloom.core.inputs import in_batches
 from tagloom.formats.table import Table
 from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks, suffix_of
+from tagloom.native.threads import stream_map
 
 if TYPE_CHECKING:
     from tagloom.tasks.classification.classifier import Classifier
@@ -32,6 +34,7 @@ def classify(
     text_column: options.TextColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = "utf-8",
+    jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Classify each line, or each row of CSV or TSV, and write the sample with its class."""
@@ -53,9 +56,10 @@ def classify(
             size = _ROWS_PER_BATCH if is_stored(path) else 1
             batches = in_batches(texts, size)
         with counting_lines(path, quiet=quiet) as advance:
-            for batch in batches:
-                output.write(_answers(classifier, batch, separator, probabilities, json))
-                advance(len(batch))
+            answer = partial(_answers, classifier, separator, probabilities, json)
+            for text in stream_map(answer, batches, jobs if is_stored(path) else 1):
+                output.write(text)
+                advance(text.count("\n"))
 
 
 def require_preset(classifier: "Classifier") -> None:
@@ -63,7 +67,7 @@ def require_preset(classifier: "Classifier") -> None:
 
 
 def _answers(
-    classifier: "Classifier", texts: list[str], separator: str, probabilities: bool, json: bool
+    classifier: "Classifier", separator: str, probabilities: bool, json: bool, texts: list[str]
 ) -> str:
     answers = [texts, classifier.predict(texts).tolist()]
     if probabilities:

@@ -12,7 +12,6 @@ from typer import Argument, Option
 
 from tagloom.cli import options, output
 from tagloom.cli.classify import require_preset
-from tagloom.cli.columns import open_for, read_labelled
 from tagloom.cli.destinations import check_report
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
@@ -28,6 +27,7 @@ from tagloom.tasks.analysis.analyzer import Analyzer
 from tagloom.tasks.analysis.results import Analysis, AnalysisScores
 from tagloom.tasks.loading import load
 from tagloom.tasks.segmentation.segmenter import Segmenter
+from tagloom.tasks.tagging.columns import open_for, read_labelled
 from tagloom.tasks.tagging.tagger import Tagger
 
 _TASKS: dict[str, Any] = {"tagger": "labels", "classifier": "classes"}
@@ -81,7 +81,9 @@ def evaluate(
         figures, text = reports.on_analyses(source.evaluate(lines))
         found = list(Report.of(source, lines).findings) if report else []
     elif task == "labels":
-        file = (partial(open_for, source) if model else ColumnFile.open)(gold, format, encoding)
+        file = (partial(open_for, source.reader()) if model else ColumnFile.open)(
+            gold, format, encoding
+        )
         tokens, ours, theirs = _labels(file, source, label_column, predicted_column)
         figures, text = reports.on_labels(ours, theirs, rule, confusion=confusion)
         found = [findings.of_labels(list(tokens), ours, theirs, rule)] if report else []
@@ -150,7 +152,7 @@ def _labels(
     from tagloom.report.trial import tokens_of
 
     if isinstance(source, Tagger):
-        X, y = read_labelled(gold, source, option, partial=source.partial)
+        X, y = read_labelled(gold, source.reader(), option)
         return tokens_of(source, X), y, [list(map(str, labels)) for labels in source.predict(X)]
     answers, column = (
         ColumnFile.open(source.path, "auto", source.encoding),

@@ -8,7 +8,7 @@ from typer import Option
 from tagloom.cli import options, output
 from tagloom.cli.progress import counting_lines
 from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks
-from tagloom.native.threads import ordered_map, thread_count
+from tagloom.native.threads import stream_map
 from tagloom.tasks.segmentation.segmenter import Segmenter
 
 
@@ -47,9 +47,9 @@ def segment(
 
     for file in files or [STANDARD_INPUT]:
         # Threads read ahead. On a pipe or terminal that would hold back an answer that is due.
-        threads = thread_count(jobs) if is_stored(file) else 1
+        n_jobs = jobs if is_stored(file) else 1
         with counting_lines(file, quiet=quiet) as advance:
-            for text in ordered_map(render, read_blocks(file, encoding), threads):
+            for text in stream_map(render, read_blocks(file, encoding), n_jobs):
                 output.write(text)
                 advance(text.count("\n"))
 

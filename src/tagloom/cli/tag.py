@@ -9,15 +9,15 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 from tagloom.cli import options, output
-from tagloom.cli.columns import item_reader, label_column_of, open_for
 from tagloom.cli.progress import counting_lines
 from tagloom.core.inputs import in_batches
 from tagloom.formats import conllu
 from tagloom.formats.columns import Sentence
 from tagloom.formats.text import STANDARD_INPUT, is_stored
+from tagloom.tasks.tagging.columns import item_reader, label_column_of, open_for
 from tagloom.tasks.tagging.tagger import Tagger
 
-_SENTENCES_PER_BATCH = 500
+_SENTENCES_PER_BATCH = 2000
 _OURS = re.compile(r"_$|Marginal=|# (rank|score|probability) = ")  # what a second run replaces
 
 
@@ -44,14 +44,16 @@ def tag(
         str | None, Option(help="The CoNLL-U column to fill. Else the one trained on.")
     ] = None,
     encoding: options.Encoding = "utf-8",
+    jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Label a column file, with the label as one more column, or CoNLL-U."""
-    tagger = Tagger.load(model)
+    tagger = Tagger.load(model).set_params(n_jobs=jobs)
+    reader = tagger.reader()
     for path in files or [STANDARD_INPUT]:
-        file = open_for(tagger, path, format, encoding)
-        items = item_reader(file, tagger)
-        column = label_column_of(file, tagger, label_column) if file.format == "conllu" else None
+        file = open_for(reader, path, format, encoding)
+        items = item_reader(file, reader)
+        column = label_column_of(file, reader, label_column) if file.format == "conllu" else None
         with counting_lines(path, quiet=quiet) as advance:
             for batch in in_batches(file, _SENTENCES_PER_BATCH if is_stored(path) else 1):
                 X = [items(sentence.rows) for sentence in batch]

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from tagloom.core.errors import TagloomError, excerpt
@@ -19,6 +20,12 @@ def in_batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
     rest = iter(items)
     while batch := list(itertools.islice(rest, size)):
         yield batch
+
+
+def unzipped(pairs: Iterable[Any]) -> tuple[Iterator[Any], Iterator[Any]]:
+    """Both sides of a stream of pairs. Read them in step, or the gap between is held in memory."""
+    firsts, seconds = itertools.tee(pairs)
+    return map(itemgetter(0), firsts), map(itemgetter(1), seconds)
 
 
 def finite_number(value: Any) -> float | None:

@@ -9,6 +9,7 @@ FURTHEST_ROW = 100  # that a template may read, either way
 MOST_TEMPLATE_PARTS = 10_000  # macros, and pieces of text between them
 MOST_STARS, MOST_OPTIONS = 3, 12  # * and ? in one Wapiti pattern; each multiplies its time
 MOST_VOTING_CLASSES = 200  # under "ovo"
+MOST_SHARDS = 10_000  # of files on a cluster
 
 # Bounds that keep every sum of products finite.
 LARGEST_VALUE = 1e100  # feature values beyond this count as this

@@ -140,8 +140,14 @@ def further_attributes(seen: Observation, t: int) -> tuple[int, ...]:
     )
 
 
+class Texts(NamedTuple):
+    codes: Array
+    bounds: Array
+    parts: Array  # for each text, the part of the corpus whose words it must not see
+
+
 def empty_rows(bounds: Array, *, full: bool) -> Rows:
-    """Room for `write_rows`. Each position has a record: character, pair, further attributes."""
+    """Room for the rows. Each position has a record: character, pair, further attributes."""
     record = 2 + N_FURTHER * full
     n_records = int(bounds[-1]) + _SPARE_RECORDS * (len(bounds) - 1)
     require_addressable(n_records * record)
@@ -160,26 +166,66 @@ def pair_attributes(rows: Rows) -> Array:
     return rows.attributes[rows.offsets[:-1, None] + window[:, 0]] + window[:, 1]
 
 
+def renumbered(rows: Rows, numbers: Array) -> Rows:
+    """A copy in which n-gram n has become `numbers[n]`."""
+    records = rows.attributes.reshape(-1, 2 + len(rows.window) - N_BASIC).copy()
+    for column in (_CHARACTER, _PAIR):
+        own = (records[:, column] - FIRST_NGRAM) // PLACES
+        records[:, column] = FIRST_NGRAM + PLACES * numbers[own]
+    return rows._replace(attributes=records.ravel())
+
+
+def write_ngrams(
+    tables: CharacterTables, ngrams: PairIndex, texts: Texts, span: tuple[int, int], rows: Rows
+) -> None:
+    """Number the n-grams of a range of texts, and write them to their records."""
+    _write_ngrams(tables, ngrams, texts, span, _room(texts, span), rows)
+
+
+def write_further(tables: CharacterTables, texts: Texts, span: tuple[int, int], rows: Rows) -> None:
+    """Write the rest of those records."""
+    if tables.full:
+        _write_further(tables, texts, span, _room(texts, span), rows)
+
+
+def _room(texts: Texts, span: tuple[int, int]) -> Array:
+    longest = int(np.diff(texts.bounds[span[0] : span[1] + 1]).max())
+    return np.empty(BYTES_PER_OBSERVED * (longest + SLACK), np.uint8)
+
+
 @kernel
-def write_rows(
-    tables: CharacterTables, ngrams: PairIndex, codes: Array, bounds: Array, parts: Array,
-    texts: tuple[int, int], block: Array, rows: Rows,
+def _write_ngrams(
+    tables: CharacterTables, ngrams: PairIndex, texts: Texts, span: tuple[int, int], block: Array,
+    rows: Rows,
 ) -> None:  # fmt: skip
-    """Number the n-grams of a range of texts, and write their records."""
     record = 2 + N_FURTHER * tables.full
-    for text in range(*texts):
-        first, length = bounds[text], bounds[text + 1] - bounds[text]
-        seen = carve_observation(block, 0, length)
-        records = (first + _SPARE_RECORDS * text) * record
-        _fold(tables, codes[first : first + length], seen)
+    for text in range(*span):
+        first, length = texts.bounds[text], texts.bounds[text + 1] - texts.bounds[text]
+        seen, records = (
+            carve_observation(block, 0, length),
+            (first + _SPARE_RECORDS * text) * record,
+        )
+        _fold(tables, texts.codes[first : first + length], seen)
+        for t in range(length + _SPARE_RECORDS):
+            expect(ngrams.buckets, seen.folded[t], seen.folded[t + 1])
         for t in range(length + _SPARE_RECORDS):
             character = number(ngrams, _ALONE, seen.folded[t])
             pair = number(ngrams, seen.folded[t], seen.folded[t + 1])
             rows.attributes[records + t * record + _CHARACTER] = FIRST_NGRAM + PLACES * character
             rows.attributes[records + t * record + _PAIR] = FIRST_NGRAM + PLACES * pair
-        observe_words(tables, parts[text], length, seen)
         for t in range(length):
             rows.offsets[first + t] = records + t * record
-            if tables.full:
-                for k, attribute in enumerate(further_attributes(seen, t)):
-                    rows.attributes[records + t * record + 2 + k] = attribute
+
+
+@kernel
+def _write_further(
+    tables: CharacterTables, texts: Texts, span: tuple[int, int], block: Array, rows: Rows
+) -> None:
+    for text in range(*span):
+        first, length = texts.bounds[text], texts.bounds[text + 1] - texts.bounds[text]
+        seen = carve_observation(block, 0, length)
+        _fold(tables, texts.codes[first : first + length], seen)
+        observe_words(tables, texts.parts[text], length, seen)
+        for t in range(length):
+            for k, attribute in enumerate(further_attributes(seen, t)):
+                rows.attributes[rows.offsets[first + t] + 2 + k] = attribute

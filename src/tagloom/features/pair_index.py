@@ -31,7 +31,7 @@ class PairIndex(NamedTuple):
     @classmethod
     def of(cls, pairs: Array | None = None, capacity: int = 0) -> "PairIndex":
         """An index of distinct `pairs`, numbered in order, with room for `capacity` or more."""
-        pairs = np.empty((0, 2), np.int32) if pairs is None else np.ascontiguousarray(pairs)
+        pairs = np.empty((0, 2), np.int32) if pairs is None else pairs
         capacity = max(capacity, len(pairs) + len(pairs) // 8, 64)
         # Two pairs to a bucket at most: then under one bucket in fifty overflows.
         index = cls(
@@ -40,8 +40,7 @@ class PairIndex(NamedTuple):
             np.zeros(1, np.int64),
         )
         if len(pairs):
-            index.pairs[1 : len(pairs) + 1] = pairs
-            _fill(index, len(pairs))
+            index.numbers(pairs)
             require(index.size == len(pairs), "a table lists one key twice")
         return index
 
@@ -58,6 +57,12 @@ class PairIndex(NamedTuple):
 
     def listed(self) -> Array:
         return self.pairs[1 : self.size + 1]
+
+    def numbers(self, pairs: Array) -> Array:
+        """`ABSENT`, then the number of each pair. New ones are added, and there must be room."""
+        numbers = np.zeros(len(pairs) + 1, np.int32)
+        _number_all(self, np.require(pairs, np.int32, ["C", "W"]), numbers)
+        return numbers
 
     def with_room(self, extra: int) -> "PairIndex":
         """This index if `extra` more pairs fit, or else a larger copy. `number` needs the room."""
@@ -121,8 +126,8 @@ def number(index: PairIndex, first: int, second: int) -> int:
 
 
 @kernel
-def _fill(index: PairIndex, n_pairs: int) -> None:
-    for row in range(1, n_pairs + 1):
-        ahead = row + 16 if row + 16 <= n_pairs else row
-        expect(index.buckets, index.pairs[ahead, 0], index.pairs[ahead, 1])
-        number(index, index.pairs[row, 0], index.pairs[row, 1])
+def _number_all(index: PairIndex, pairs: Array, numbers: Array) -> None:
+    for row in range(len(pairs)):
+        ahead = row + 16 if row + 16 < len(pairs) else row
+        expect(index.buckets, pairs[ahead, 0], pairs[ahead, 1])
+        numbers[row + 1] = number(index, pairs[row, 0], pairs[row, 1])

@@ -1,7 +1,9 @@
 """Choose which pairs of an attribute and labels get a weight."""
 
 import math
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,11 +34,11 @@ class _Tally(NamedTuple):
 class Census:
     """Counts state or edge attributes with their labels, a batch of the corpus at a time.
 
-    A set of labels counts for each member, and "any label" for none.
+    A set of labels counts for each member.
     """
 
-    def __init__(self, n_labels: int, thresholds: Thresholds, *, edges: bool) -> None:
-        self._n_labels, self._thresholds, self._edges = n_labels, thresholds, edges
+    def __init__(self, thresholds: Thresholds, *, edges: bool) -> None:
+        self._thresholds, self._edges = thresholds, edges
         self._needs_sums = thresholds.min_sum is not None
         self._needs_pairs = self._needs_sums or thresholds.every_from > thresholds.min_count
         self._tally = _Tally(
@@ -49,23 +51,38 @@ class Census:
             return
         starts = np.zeros(corpus.bounds[-1] + 1, np.bool_)
         starts[corpus.bounds] = True
-        members = gold.members & ~gold.members.all(axis=1, keepdims=True)
-        widest = int(members.sum(axis=1).max(initial=1)) ** (1 + self._edges)
-        gold = LabelSets(gold.codes if self._needs_pairs else gold.codes[:0], members)
+        widest = int(gold.members.sum(axis=1).max(initial=1)) ** (1 + self._edges)
+        gold = gold if self._needs_pairs else gold._replace(codes=gold.codes[:0])
         n_attributes = int(rows.attributes.max()) + 1
         for start, stop in batches(rows.offsets, max(1, _PAIRS_PER_CALL // widest)):
             most_new = widest * int(rows.offsets[stop] - rows.offsets[start]) * self._needs_pairs
-            uses, pairs, counts, sums = self._tally
-            pairs = pairs.with_room(most_new)
-            self._tally = _Tally(
-                _padded(uses, 2 * n_attributes if n_attributes > len(uses) else 0),
-                pairs,
-                _padded(counts, pairs.capacity + 1),
-                _padded(sums, (pairs.capacity + 1) * self._needs_sums),
-            )
+            self._make_room(n_attributes, most_new)
             _count(rows, gold, starts if self._edges else starts[:0], start, stop, self._tally)
 
-    def keys(self) -> Array:
+    def absorb(self, other: "Census", attributes: Array, labels: Array) -> None:
+        """Add the counts of another, given our number for each of its attributes and labels."""
+        theirs, n_pairs = other._tally, other._tally.pairs.size
+        self._make_room(int(attributes.max()) + 1, n_pairs)
+        uses = theirs.uses[: len(attributes)]
+        self._tally.uses[attributes[: len(uses)]] += uses
+        owners, steps = theirs.pairs.listed().T
+        steps = labels[steps >> 16] * self._edges << 16 | labels[steps & 0xFFFF]
+        numbers = self._tally.pairs.numbers(np.column_stack([attributes[owners], steps]))[1:]
+        self._tally.counts[numbers] += theirs.counts[1 : n_pairs + 1]
+        if self._needs_sums:
+            self._tally.sums[numbers] += theirs.sums[1 : n_pairs + 1]
+
+    def _make_room(self, n_attributes: int, n_new_pairs: int) -> None:
+        uses, pairs, counts, sums = self._tally
+        pairs = pairs.with_room(n_new_pairs)
+        self._tally = _Tally(
+            _padded(uses, 2 * n_attributes if n_attributes > len(uses) else 0),
+            pairs,
+            _padded(counts, pairs.capacity + 1),
+            _padded(sums, (pairs.capacity + 1) * self._needs_sums),
+        )
+
+    def keys(self, n_labels: int) -> Array:
         """The chosen weights, sorted."""
         (uses, pairs, counts, sums), (min_count, every_from, min_sum) = (
             self._tally,
@@ -74,8 +91,8 @@ class Census:
         attributes, labels = pairs.listed().T
         seen = make_keys(attributes, labels >> 16, labels & 0xFFFF)
         frequent = uses >= max(min_count, every_from if (min_sum or 0) <= 0 else math.inf)
-        n_previous = self._n_labels if self._edges else 1
-        every = every_key(np.flatnonzero(frequent), n_previous, self._n_labels)
+        n_previous = n_labels if self._edges else 1
+        every = every_key(np.flatnonzero(frequent), n_previous, n_labels)
         others = seen[(counts[1 : len(seen) + 1] >= min_count) & ~frequent[attributes]]
         keys = np.sort(np.concatenate([every, others])) if len(others) else every
         if min_sum is None:
@@ -126,10 +143,11 @@ def _holds(gold: LabelSets, code: int, candidate: int) -> bool:
     return code >= 0 or gold.members[~code, candidate]
 
 
-def count_steps(gold: LabelSets, bounds: Array, n_labels: int) -> Array:
+def count_steps(codes: Array, bounds: Array, labels: Sequence[Any]) -> Counter[tuple[Any, Any]]:
     """How often each plain transition occurs between two known labels."""
-    inside = np.ones(len(gold.codes) + 1, np.bool_)
+    inside = np.ones(len(codes) + 1, np.bool_)
     inside[bounds] = False
-    before, here = np.roll(gold.codes, 1)[inside[:-1]], gold.codes[inside[:-1]]
-    steps = (before * n_labels + here)[(before >= 0) & (here >= 0)]
-    return np.bincount(steps, minlength=n_labels**2).reshape(n_labels, n_labels)
+    before, here = np.roll(codes, 1)[inside[:-1]], codes[inside[:-1]]
+    counts = np.bincount((before * len(labels) + here)[(before >= 0) & (here >= 0)])
+    steps = ((divmod(step, len(labels)), counts[step]) for step in np.flatnonzero(counts).tolist())
+    return Counter({(labels[p], labels[y]): int(count) for (p, y), count in steps})

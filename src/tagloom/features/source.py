@@ -38,7 +38,13 @@ class Batch(NamedTuple):
 
 
 def batches_of(
-    sequences: Iterable[Any], name: str, expected: str, *, texts: bool = False, first: int = 0
+    sequences: Iterable[Any],
+    name: str,
+    expected: str,
+    *,
+    texts: bool = False,
+    first: int = 0,
+    size: float = _POSITIONS_PER_BATCH,
 ) -> Iterator[Batch]:
     """Read `sequences` once. With `texts`, a string counts as a sequence of characters."""
     items, ends = [], [0]
@@ -50,7 +56,7 @@ def batches_of(
         given.append(sequence)
         items.extend(sequence)
         ends.append(len(items))
-        if len(items) >= _POSITIONS_PER_BATCH:
+        if len(items) >= size:
             yield Batch(name, first, given, items, np.array(ends))
             first, given, items, ends = first + len(given), [], [], [0]
     if given:
@@ -88,7 +94,7 @@ def _nonzero(rows: Rows) -> Rows:
 
 def joined(corpora: list[Corpus], dtype: Any) -> Corpus:
     """One corpus, with values of the weights' type."""
-    lengths = np.concatenate([np.diff(corpus.bounds) for corpus in corpora])
+    lengths = np.concatenate([np.empty(0, int), *(np.diff(corpus.bounds) for corpus in corpora)])
     states, edges = [corpus.states for corpus in corpora], [corpus.edges for corpus in corpora]
     return Corpus(offsets_of(lengths), _joined_rows(states, dtype), _joined_rows(edges, dtype))
 

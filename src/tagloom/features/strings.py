@@ -57,6 +57,15 @@ def texts_of(strings: PairIndex, node: int) -> list[str]:
     return [_SPECIAL_TEXTS[last]]
 
 
+@kernel
+def absorb_strings(strings: PairIndex, pairs: Array, nodes: Array) -> None:
+    """Write our node for each of another index's `pairs`, from 1. There must be room."""
+    for k in range(len(pairs)):
+        start, last = pairs[k, 0], pairs[k, 1]
+        start, last = nodes[start] if start > 0 else start, ~nodes[~last] if last < 0 else last
+        nodes[k + 1] = number(strings, start, last)
+
+
 @inline
 def step(strings: PairIndex, node: int, code: int, grow: bool) -> int:
     return number(strings, node, code) if grow else find(strings.buckets, node, code)

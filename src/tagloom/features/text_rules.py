@@ -27,19 +27,25 @@ _MANY_RUNS = 20
 _COMMA, _POINTS, _PERCENT_SIGNS = ord(","), tuple(map(ord, ".．")), tuple(map(ord, "%％‰"))
 
 
-def runs_kept_whole(codes: Array, bounds: Array, ends: Array) -> int:
-    """The kinds of run that a corpus keeps whole: all but those of which it cuts most."""
-    joints = np.empty((2, len(codes)), np.uint8)
+def count_runs(codes: Array, bounds: Array, ends: Array) -> Array:
+    """For each kind of run in a corpus: how many it has, how many it cuts, and their joints."""
+    counts, joints = np.zeros((len(RUN_KINDS), 3), np.int64), np.empty((2, len(codes)), np.uint8)
     _mark_texts(unicode(), 0, codes, bounds, joints[0])
-    kept = 0
-    for kind in RUN_KINDS:
+    for row, kind in enumerate(RUN_KINDS):
         _mark_texts(unicode(), kind, codes, bounds, joints[1])
         inside = np.flatnonzero(joints[0] != joints[1])
-        run = np.cumsum(np.diff(inside, prepend=-1) > 1)
-        n_cut = len(np.unique(run[ends[inside - 1]]))
+        run = np.cumsum(np.diff(inside, prepend=-2) > 1)
+        counts[row] = run.max(initial=0), len(np.unique(run[ends[inside - 1]])), len(inside)
+    return counts
+
+
+def runs_kept_whole(counts: Array, n_characters: int) -> int:
+    """The kinds of run that a corpus keeps whole: all but those of which it cuts most."""
+    kept = 0
+    for kind, (n_runs, n_cut, n_joints) in zip(RUN_KINDS, counts.tolist(), strict=True):
         # A few foreign names in a Chinese corpus, whose spaces were lost, are not a habit.
-        evident = n_cut >= _MANY_RUNS or 10 * len(inside) > len(codes)
-        if not (evident and n_cut and 2 * n_cut > run[-1]):
+        evident = n_cut >= _MANY_RUNS or 10 * n_joints > n_characters
+        if not (evident and 2 * n_cut > n_runs):
             kept |= kind
     return kept
 

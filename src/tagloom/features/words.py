@@ -134,6 +134,16 @@ class WordFeatures:
         rows = Rows(offsets, used.copy() if grow else used, np.empty(0))
         return Corpus(bounds, rows, Rows.none(np.float64))
 
+    def absorb(self, other: "WordFeatures") -> Array:
+        """Add the attributes of a copy that has grown apart, and give our number for each."""
+        self._make_room(other.strings.size, other.attributes.size)
+        nodes = np.zeros(other.strings.size + 1, np.int32)
+        strings.absorb_strings(self.strings, other.strings.listed(), nodes)
+        first, others = other.attributes.listed().T
+        first = nodes[first >> _PATTERN_BITS] << _PATTERN_BITS | first & (1 << _PATTERN_BITS) - 1
+        self._in_use = None
+        return self.attributes.numbers(np.column_stack([first, nodes[others]]))
+
     def keep(self, numbers: Array) -> None:
         """Keep the attributes with these numbers, which must ascend, and number them afresh."""
         self.attributes = PairIndex.of(self.attributes.pairs[numbers])

@@ -5,15 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagloom.core.errors import excerpt, require
 from tagloom.core.limits import MOST_LABELS
 from tagloom.formats import conllu
 from tagloom.formats.tagged import looks_tagged, tagged_line
-from tagloom.formats.text import Lines, PathLike, fault, read_lines
+from tagloom.formats.text import Lines, PathLike, fault, lines_within, read_lines
 
 FORMATS = ("auto", "tabs", "spaces", "conllu", "tagged", "words", "crfsuite")
+
+Labels = list[str | None]
 
 _DOCUMENT_MARKER = "-DOCSTART-"
 _METADATA = re.compile(r"#\s*(\w[\w. ]* = |newdoc\b|newpar\b)")
@@ -71,7 +73,7 @@ class ColumnFile:
 
     def __init__(self, path: PathLike, lines: Lines, format: str) -> None:
         require(format in FORMATS, f"a column format is one of {FORMATS}, not {excerpt(format)}")
-        self.path = path
+        self.path, self._is_whole = path, True
         head = []
         self.first_line, first = 0, ""
         for number, line in lines:
@@ -83,7 +85,7 @@ class ColumnFile:
         if _MAYBE_NUMBERED.match(first):
             head += itertools.islice(lines, 1)
         self._second_opening = "".join(head[-1][1].split()[:1]) if head else ""
-        self._lines = itertools.chain(head, lines)
+        self._lines: Lines = itertools.chain(head, lines)
         if format == "auto":
             is_conllu = conllu.is_conllu(path, [first])
             is_tagged = all("/" in token[1:] for token in first.split()) and looks_tagged([first])
@@ -94,8 +96,15 @@ class ColumnFile:
         self.width = len(conllu.COLUMNS) if format == "conllu" else len(self.first_row)
 
     @classmethod
-    def open(cls, path: PathLike, format: str, encoding: str) -> "ColumnFile":
-        return cls(path, read_lines(path, encoding), format)
+    def open(
+        cls, path: PathLike, format: str, encoding: str, within: range | None = None
+    ) -> "ColumnFile":
+        """Ranges of lines that cover a file, given as `within`, give each sentence just once."""
+        file = cls(path, read_lines(path, encoding), format)
+        if within is not None:
+            file._is_whole, paragraphs = False, file.format not in ("tagged", "words")
+            file._lines = lines_within(path, encoding, within, paragraphs=paragraphs)
+        return file
 
     def column(self, name: str | int) -> int:
         """The index of a column, given its number from 0 or from the end, or its CoNLL-U name."""
@@ -157,14 +166,17 @@ class ColumnFile:
         if sentence.rows or sentence.others:
             yield sentence
 
-    def labelled(self, column: int, *, partial: bool) -> "Labelled":
-        """Read the whole file. `_` is an unknown label with `partial`; else CoNLL-U refuses it."""
-        data, distinct = Labelled([], []), set()
+    def labelled(self, column: int, *, partial: bool) -> Iterator[tuple[list[list[str]], Labels]]:
+        """The rows and labels of each sentence. `_` is an unknown label with `partial`.
+
+        Columns keep their numbers, so the label's cell is left empty unless it is the last.
+        """
+        distinct: set[str] = set()
         if self.width == 1:
             problem = "each line needs a token and a label, with a tab or spaces between"
             raise fault(self.path, self.first_line, problem)
         for rows, numbers, _ in filter(attrgetter("rows"), self):
-            labels: list[str | None] = []
+            labels: Labels = []
             for row, number in zip(rows, numbers, strict=True):
                 label, row[column] = row[column], ""
                 del row[column if column == self.width - 1 else self.width :]
@@ -176,10 +188,8 @@ class ColumnFile:
                     problem = f"column {column} has over {MOST_LABELS} different labels by now"
                     raise fault(self.path, number, f"{problem}; is it the right column?")
                 labels.append(None if label == "_" and partial else label)
-            data.X.append(rows)
-            data.y.append(labels)
-        require(data.X, f"{self.path}: this file has no tokens")
-        return data
+            yield rows, labels
+        require(distinct or not self._is_whole, f"{self.path}: this file has no tokens")
 
     def _row(self, number: int, line: str, inside_sentence: bool) -> list[str] | None:
         if self.format == "conllu":
@@ -230,10 +240,13 @@ def crfsuite_item(fields: str) -> dict[str, float]:
 
 
 class Labelled(NamedTuple):
-    """Columns keep their numbers, so the label's cell is left empty unless it is the last."""
+    X: list[list[Any]]
+    y: list[Labels]
 
-    X: list[list[list[str]]]
-    y: list[list[str | None]]
+    @classmethod
+    def of(cls, sentences: Iterable[tuple[list[Any], Labels]]) -> "Labelled":
+        pairs = list(sentences)
+        return cls([x for x, _ in pairs], [y for _, y in pairs])
 
 
 def read_columns(
@@ -244,4 +257,5 @@ def read_columns(
 ) -> Labelled:
     """X and y for a `Tagger` with a `Template`. CoNLL-U's label `_` becomes None."""
     file = ColumnFile.open(path, format, encoding)
-    return file.labelled(file.label_column(label_column), partial=file.format == "conllu")
+    column = file.label_column(label_column)
+    return Labelled.of(file.labelled(column, partial=file.format == "conllu"))

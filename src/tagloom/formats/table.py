@@ -3,11 +3,13 @@
 import csv
 import itertools
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tagloom.core.errors import excerpt, require
+from tagloom.core.limits import MOST_LABELS
 from tagloom.formats.text import Lines, PathLike, fault, peek, read_lines
 
 SEPARATORS = {"tsv": "\t", "csv": ",", "semicolons": ";"}
@@ -122,24 +124,36 @@ class Table:
         return self.width - 1 if named is None else named
 
     def samples(self, text_column: str | int | None, label_column: str | int | None) -> Samples:
+        pairs = list(self.labelled(text_column, label_column))
+        return Samples([text for text, _ in pairs], [label for _, label in pairs])
+
+    def labelled(
+        self, text_column: str | int | None, label_column: str | int | None
+    ) -> Iterator[tuple[str, str]]:
+        """Each sample with its class. Doubts about the whole table are raised at its end."""
         label = self.label_column(label_column)
         text = self.text_column(text_column, label)
         require(text != label, f"{self.path}: the samples and the classes are one column")
-        rows = list(self.cells(text, label))
-        require(rows, f"{self.path}: this file has no samples")
-        X, y = samples = Samples([row.cells[0] for row in rows], [row.cells[1] for row in rows])
-        counts = Counter(y)
+        counts, texts, first_line = Counter[str](), set[str](), 0
+        for line, (sample, name) in self.cells(text, label):
+            counts[name] += 1
+            first_line = first_line or line
+            if len(texts) <= MOST_LABELS:
+                texts.add(sample)
+            yield sample, sys.intern(name)
+        require(counts, f"{self.path}: this file has no samples")
+        n_rows, first = counts.total(), next(iter(counts))
+        are_swapped = len(texts) <= MOST_LABELS and n_rows / 2 < len(counts) > 2 * len(texts)
         require(
-            label_column is not None or not len(y) / 2 < len(counts) > 2 * len(set(X)),
+            label_column is not None or not are_swapped,
             f"{self.path}: column {label} is nearly all different, and column {text} is not; "
             "say which has the classes with --label-column",
         )
         others_alone = list(counts.values()).count(1) - 1
-        can_judge = len(y) >= min(_FEWEST_TO_JUDGE, 2 * len(counts)) and others_alone < len(y) / 10
-        if not self._is_sure and can_judge and counts[y[0]] == 1:
+        can_judge = n_rows >= min(_FEWEST_TO_JUDGE, 2 * len(counts)) and others_alone < n_rows / 10
+        if not self._is_sure and can_judge and counts[first] == 1:
             advice = "say whether it is a header with --header or --no-header"
-            raise fault(self.path, rows[0].line, f"only this row has {excerpt(y[0])}; {advice}")
-        return samples
+            raise fault(self.path, first_line, f"only this row has {excerpt(first)}; {advice}")
 
 
 def _without_heading(

@@ -71,13 +71,30 @@ def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
         line += block.count("\n")
 
 
-def read_lines(path: PathLike, encoding: str = "utf-8") -> Lines:
-    """Each line's number, from 1, and its text. For data files, in which NUL has no place."""
-    lines = (line for block in read_blocks(path, encoding) for line in block[:-1].split("\n"))
-    for number, line in enumerate(lines, 1):
+def read_lines(path: PathLike, encoding: str = "utf-8", first: int = 1) -> Lines:
+    """Each line's number and its text, from line `first`. For data files, which have no NUL."""
+    blocks, start = read_blocks(path, encoding), 1
+    for block in blocks if first > 1 else ():
+        if (following := start + block.count("\n")) > first:
+            blocks = itertools.chain([block], blocks)
+            break
+        start = following
+    lines = (line for block in blocks for line in block[:-1].split("\n"))
+    for number, line in itertools.islice(enumerate(lines, start), first - start, None):
         if "\0" in line:
             raise fault(path, number, "NUL character; if this is UTF-16, use --encoding utf-16-le")
         yield number, line.removeprefix("\ufeff")  # Files joined with `cat` keep their BOMs.
+
+
+def lines_within(path: PathLike, encoding: str, numbers: range, *, paragraphs: bool) -> Lines:
+    """A range of lines. With `paragraphs`, each end moves on to a blank line, so none is cut."""
+
+    def is_inside(row: tuple[int, str]) -> bool:
+        return paragraphs and bool(row[1].strip())
+
+    lines = read_lines(path, encoding, numbers.start)
+    lines = itertools.dropwhile(is_inside, lines) if numbers.start > 1 else lines
+    return itertools.takewhile(lambda row: row[0] < numbers.stop or is_inside(row), lines)
 
 
 def peek(lines: Lines, count: int = 200) -> tuple[list[tuple[int, str]], Lines]:

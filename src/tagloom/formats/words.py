@@ -8,7 +8,7 @@ from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.formats import conllu
 from tagloom.formats.columns import ColumnFile, looks_like_columns
 from tagloom.formats.tagged import Tagged, looks_tagged, tagged_line
-from tagloom.formats.text import Lines, PathLike, fault, peek, read_lines
+from tagloom.formats.text import Lines, PathLike, fault, lines_within, peek, read_lines
 
 FORMATS = ("auto", "words", "tagged", "conllu")
 
@@ -35,17 +35,25 @@ def read_words(
 
 
 def read_sentences(
-    path: PathLike, format: str = "auto", encoding: str = "utf-8", *, doubting: bool = True
+    path: PathLike,
+    format: str = "auto",
+    encoding: str = "utf-8",
+    *,
+    doubting: bool = True,
+    within: range | None = None,
 ) -> Iterator[Sentence]:
     """Each sentence that has words, read as a stream.
 
-    With `doubting`, the format "auto" refuses a file that does not look segmented.
+    With `doubting`, the format "auto" refuses a file that does not look segmented. `within`
+    is as for `ColumnFile.open`.
     """
     require(format in FORMATS, f"a corpus format is one of {FORMATS}, not {excerpt(format)}")
     head, lines = peek(read_lines(path, encoding))
     if format == "auto":
         format = _sniff(path, head, doubting)
-    empty = True
+    if within is not None:
+        lines = lines_within(path, encoding, within, paragraphs=format == "conllu")
+    empty = within is None
     for sentence in _sentences(path, format, lines):
         empty = False
         yield sentence
@@ -101,7 +109,10 @@ def _ends_in_class(line: str) -> bool:
 
 def read_tagged(path: PathLike, encoding: str = "utf-8") -> list[Tagged]:
     """The sentences of a `word/TAG` corpus, as `Analyzer.fit` takes them."""
-    lines = read_lines(path, encoding)
-    sentences = [tagged_line(path, number, line) for number, line in lines if line.strip()]
-    require(sentences, f"{path}: this file has no words")
-    return sentences
+    return list(stream_tagged(path, encoding))
+
+
+def stream_tagged(path: PathLike, encoding: str) -> Iterator[Tagged]:
+    head, lines = peek(read_lines(path, encoding), 1)
+    require(head, f"{path}: this file has no words")
+    return (tagged_line(path, number, line) for number, line in lines if line.strip())

@@ -6,7 +6,6 @@ diagonal to the power −0.3. The whole inverse does worse, as features are corr
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,11 +13,18 @@ import numpy as np
 
 from tagloom.core.arrays import Array, aligned_copy
 from tagloom.learn.inverse_hessian import ALIGNMENT, InverseHessian, dot
-from tagloom.learn.likelihood import CURVATURE, GRADIENT, Likelihood
-from tagloom.learn.problem import Pass, Problem, Settings, has_settled, origin_of, penalty
-from tagloom.learn.sgd import Descent
+from tagloom.learn.likelihood import CURVATURE, GRADIENT
+from tagloom.learn.objective import LocalObjective, Objective
+from tagloom.learn.problem import (
+    Pass,
+    Problem,
+    Settings,
+    has_settled,
+    origin_of,
+    penalty,
+    spread,
+)
 
-_WARM_UP_STEPS = (0.5, 0.3, 0.15, 0.07)
 _POWER = 0.3
 _MEMORIES, _FEWEST_MEMORIES, _MEMORY_BYTES = 15, 5, 1 << 29
 _LEAST_CURVATURE = 0.2
@@ -34,42 +40,45 @@ class _Point(NamedTuple):
     step: float = 0.0
 
 
-class _Objective:
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        self._weights, self._settings = problem.chain.weights, settings
-        self._free = np.flatnonzero(problem.learnable)
-        self._origin = origin_of(self._weights[self._free], settings)
-        descent = Descent(problem, settings)
-        deque(descent.epochs(_WARM_UP_STEPS), maxlen=0)
-        self._rates = self._packed(descent.rates[self._free])
-        del descent
-        self._likelihood = Likelihood(problem, settings.n_jobs)
-        self.start = self._packed(self._weights[self._free] - self._origin)
+class _Penalised:
+    """An objective with its penalty, as a function of u, which is padded to whole vectors."""
 
-    def _packed(self, free: Array) -> Array:
-        return aligned_copy(free, size=-(-len(free) // ALIGNMENT) * ALIGNMENT)
+    def __init__(self, objective: Objective, first: Array, settings: Settings) -> None:
+        self._objective, self._settings = objective, settings
+        self._origin = origin_of(first, settings)
+        reached, self._scales, _ = objective.warm_up(first)
+        self.start = _padded(reached - self._origin)
 
     def weights_at(self, u: Array) -> Array:
-        self._weights[self._free] = self._origin + u[: len(self._free)]
-        return self._weights
+        return self._origin + u[: len(self._origin)]
 
     def at(self, u: Array) -> _Point:
-        self.weights_at(u)
-        loss, sums = self._likelihood(GRADIENT)
+        loss, sums = self._objective.sums(GRADIENT, self.weights_at(u))
         gradient = u * float(2 * self._settings.c2)
-        gradient[: len(self._free)] += sums[self._free]
+        gradient[: len(sums)] += sums
         return _Point(u, loss + penalty(u, self._settings), gradient)
 
     def inverse_diagonal(self, u: Array) -> Array:
         """The root is taken as if no value exceeded 1, so large values are fully scaled."""
-        self.weights_at(u)
-        curvature = self._packed(np.abs(self._likelihood(CURVATURE)[1][self._free]))
+        curvature = np.abs(self._objective.sums(CURVATURE, self.weights_at(u))[1])
         curvature += max(2 * self._settings.c2, _LEAST_CURVATURE)
-        return self._rates ** (2 - 2 * _POWER) / curvature**_POWER
+        return _padded(self._scales ** (2 * _POWER - 2) / curvature**_POWER)
+
+
+def _padded(vector: Array) -> Array:
+    return aligned_copy(vector, size=-(-len(vector) // ALIGNMENT) * ALIGNMENT)
 
 
 def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
-    objective, c1 = _Objective(problem, settings), float(settings.c1)
+    objective = LocalObjective(problem, settings)
+    return minimise(objective, problem.chain.weights, problem.learnable, settings)
+
+
+def minimise(
+    unpenalised: Objective, first: Array, learnable: Array, settings: Settings
+) -> Iterator[Pass]:
+    """Iterations from the weights `first`, of which only the `learnable` ones move."""
+    objective, c1 = _Penalised(unpenalised, first[learnable], settings), float(settings.c1)
     point = objective.at(objective.start)
     memories = min(_MEMORIES, max(_FEWEST_MEMORIES, _MEMORY_BYTES // (2 * point.u.nbytes + 1)))
     hessian = InverseHessian(memories, objective.inverse_diagonal(point.u))
@@ -77,7 +86,7 @@ def lbfgs_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
     slope = _steepest(point, c1)
 
     def weights(last: bool) -> Array:
-        return aligned_copy(objective.weights_at(point.u))
+        return spread(objective.weights_at(point.u), first, learnable)
 
     while True:
         following = _line_search(objective, point, slope, hessian, c1)
@@ -105,7 +114,7 @@ def _details(point: _Point, slope: Array) -> dict[str, float]:
 
 
 def _line_search(
-    objective: _Objective, point: _Point, slope: Array, hessian: InverseHessian, c1: float
+    objective: _Penalised, point: _Point, slope: Array, hessian: InverseHessian, c1: float
 ) -> _Point | None:
     """Step back from the quasi-Newton step until the loss falls by enough."""
     direction = hessian.times(slope)  # to be subtracted

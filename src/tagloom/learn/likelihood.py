@@ -59,7 +59,7 @@ class Likelihood:
         affordable = int(corpus.states.counts(corpus.bounds).sum()) // len(chain.weights)
         n_chunks = min(n_positions // _SMALLEST_CHUNK, max(2, affordable), _MOST_CHUNKS) & ~1 or 1
         self._chunk_size = n_positions // n_chunks + 1
-        self._threads = min(thread_count(n_jobs), n_chunks)
+        self._threads = thread_count(n_jobs, n_chunks)
         self._rooms = [
             (
                 Trellis.sized(chain, corpus.longest),

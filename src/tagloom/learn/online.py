@@ -61,7 +61,7 @@ class _Memory(NamedTuple):
     lattice: Lattice
 
 
-class _Learner:
+class Learner:
     def __init__(self, problem: Problem, rule: _Rule) -> None:
         chain, corpus = problem.chain, problem.examples.corpus
         size = len(chain.weights)
@@ -103,7 +103,7 @@ class _Learner:
         return np.array_equal(answers, gold.codes)
 
 
-def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
+def rule_of(settings: Settings) -> _Rule:
     rule = {
         "perceptron": _Rule(_UNIT_STEP),
         "averaged": _Rule(_UNIT_STEP, averaged=True),
@@ -112,7 +112,12 @@ def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
         "arow": _Rule(_AROW),
     }[settings.algorithm]
     variants = {name: getattr(settings, name) for name in _VARIANTS}
-    learner = _Learner(problem, rule._replace(rate=settings.learning_rate, **variants))
+    return rule._replace(rate=settings.learning_rate, **variants)
+
+
+def online_passes(problem: Problem, settings: Settings) -> Iterator[Pass]:
+    rule = rule_of(settings)
+    learner = Learner(problem, rule)
     random = np.random.default_rng(settings.random_state)
     for examples in each_epoch(problem.examples, settings.dropout, settings.random_state):
         loss, updates = learner.run(examples, random.permutation(examples.corpus.n_sequences))
@@ -131,7 +136,7 @@ def correct(problem: Problem) -> None:
     """
     chain, rows = problem.chain, problem.examples.corpus
     lead = _LEAD * typical_gap(chain, rows) or 1.0
-    learner = _Learner(problem, _Rule(_PASSIVE_AGGRESSIVE, lead=lead, rate=math.inf))
+    learner = Learner(problem, _Rule(_PASSIVE_AGGRESSIVE, lead=lead, rate=math.inf))
     order = np.arange(problem.examples.corpus.n_sequences)
     for _ in range(_MOST_CORRECTION_PASSES):
         if learner.run(problem.examples, order)[1] == 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagloom.chain.model import Chain
-from tagloom.core.arrays import Array, batches, offsets_of, within
+from tagloom.core.arrays import Array, aligned_copy, batches, offsets_of, within
 from tagloom.core.rows import Examples
 from tagloom.native.jit import inline
 from tagloom.native.simd import prefetch
@@ -80,10 +80,21 @@ def origin_of(weights: Array, settings: Settings) -> Array:
     return np.zeros_like(weights) if settings.from_zero else weights.copy()
 
 
+def spread(learnt: Array, weights: Array, learnable: Array) -> Array:
+    """An aligned copy of `weights`, with `learnt` in place of the learnable ones."""
+    whole = aligned_copy(weights)
+    whole[learnable] = learnt
+    return whole
+
+
+def are_modest(*values: Array) -> bool:
+    """Whether float32 has the digits to train on these."""
+    return all(within(array, -_LARGEST_SINGLE, _LARGEST_SINGLE) for array in values)
+
+
 def precision_for(*values: Array, fresh: bool) -> type:
     """float32, unless a value is large, or earlier weights should stay as they are if untouched."""
-    modest = all(within(array, -_LARGEST_SINGLE, _LARGEST_SINGLE) for array in values)
-    return np.float32 if modest and fresh else np.float64
+    return np.float32 if fresh and are_modest(*values) else np.float64
 
 
 def penalty(change: Array, settings: Settings) -> float:

@@ -76,9 +76,11 @@ class Descent:
         np.divide(1, memory.shares, out=memory.shares, where=memory.shares > 0)
         np.divide(problem.learnable, memory.rates, out=memory.rates)
 
-    @property
-    def rates(self) -> Array:
-        return self._memory.rates
+    def survey(self, learnable: Array) -> tuple[Array, Array]:
+        """For these weights, the largest value that each meets, and how many sequences touch it."""
+        shares = self._memory.shares[learnable]
+        uses = np.divide(1, shares, out=shares, where=shares > 0)
+        return 1 / self._memory.rates[learnable], uses
 
     def epochs(self, steps: Iterable[float]) -> Iterator[float]:
         """One pass for each step size. Yields the losses met on the way, plus the penalty."""

@@ -16,6 +16,7 @@ from tagloom.learn.lbfgs import lbfgs_passes
 from tagloom.learn.online import online_passes
 from tagloom.learn.problem import Pass, Problem, Settings
 from tagloom.learn.sgd import sgd_passes
+from tagloom.learn.sharded import ShardedProblem
 
 
 class Algorithm(NamedTuple):
@@ -73,14 +74,16 @@ def require_probabilities(algorithm: str) -> None:
 
 
 def train(
-    problem: Problem,
+    problem: Problem | ShardedProblem,
     settings: Settings,
     judge: Callable[[Chain], dict[str, float]] | None = None,
     callback: Callback | None = None,
 ) -> tuple[Chain, History]:
     """`run` for one chain."""
     weights, history = run(
-        ALGORITHMS[settings.algorithm].passes(problem, settings),
+        problem.passes()
+        if isinstance(problem, ShardedProblem)
+        else ALGORITHMS[settings.algorithm].passes(problem, settings),
         settings,
         None if judge is None else lambda weights: judge(problem.chain._replace(weights=weights)),
         callback,

@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,8 +93,16 @@ def unreachable(labels: Sequence[object], name: str) -> list[object]:
     ]
 
 
-def count_ill_formed(legal: Array, codes: Array, bounds: Array) -> int:
-    """The sequences in which known labels take an illegal step. Unknown ones are negative."""
+def count_ill_formed(labels: Sequence[object], codes: Array, bounds: Array) -> Counter[str]:
+    """For each scheme that fits, the sequences in which known labels take an illegal step.
+
+    Unknown labels have negative codes.
+    """
+    names = [name for name in SCHEMES if labels and fits(labels, name)]
+    return Counter({name: _n_breaking(legal_steps(labels, name), codes, bounds) for name in names})
+
+
+def _n_breaking(legal: Array, codes: Array, bounds: Array) -> int:
     firsts, ends = bounds[:-1][np.diff(bounds) > 0], bounds[1:][np.diff(bounds) > 0]
     before = np.roll(codes, 1)
     before[firsts] = len(legal) - 2
@@ -103,7 +112,7 @@ def count_ill_formed(legal: Array, codes: Array, bounds: Array) -> int:
 
 
 def best_scheme(
-    wanted: Any, labels: Sequence[object], codes: Array, bounds: Array
+    wanted: Any, labels: Sequence[object], broken: Mapping[str, int]
 ) -> tuple[str | None, int]:
     """The scheme named or, for "auto", the one that fits best; and how many sequences break it."""
     if wanted == "auto":
@@ -117,6 +126,5 @@ def best_scheme(
         for label in labels:
             require(fits([label], name), f"the label {excerpt(label)} is not in the scheme {name}")
         names = [name]
-    broken = {name: count_ill_formed(legal_steps(labels, name), codes, bounds) for name in names}
-    best = min(broken, key=broken.__getitem__, default=None)
+    best = min(names, key=broken.__getitem__, default=None)
     return best, broken[best] if best else 0

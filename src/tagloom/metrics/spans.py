@@ -12,7 +12,15 @@ from tagloom.core.arrays import offsets_of
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.metrics.counts import Counts
 from tagloom.metrics.labels import Labelled, aligned, counts_by_class
-from tagloom.metrics.schemes import EDGE, SCHEMES, Scheme, Tag, best_scheme, tag_of
+from tagloom.metrics.schemes import (
+    EDGE,
+    SCHEMES,
+    Scheme,
+    Tag,
+    best_scheme,
+    count_ill_formed,
+    tag_of,
+)
 
 Rule = Literal["conlleval", "strict"]
 
@@ -45,7 +53,8 @@ def span_scores(
         known = list(dict.fromkeys(itertools.chain(*sides[0])))
         numbers = {label: number for number, label in enumerate(known)}
         codes = np.array([numbers[label] for labels in sides[0] for label in labels], np.int64)
-        name, _ = best_scheme(scheme or "auto", known, codes, offsets_of(map(len, sides[0])))
+        broken = count_ill_formed(known, codes, offsets_of(map(len, sides[0])))
+        name, _ = best_scheme(scheme or "auto", known, broken)
         require(name, "these labels mix span schemes, so the strict rule cannot apply")
     ours, theirs = (
         {

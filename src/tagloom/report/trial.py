@@ -7,7 +7,7 @@ from tagloom.core.errors import require
 from tagloom.core.inputs import items_of
 from tagloom.report import findings
 from tagloom.report.findings import Findings
-from tagloom.tasks.analysis.analyzer import parsed_sentences
+from tagloom.tasks.analysis.corpus import parsed_sentences
 from tagloom.tasks.analysis.results import Analysis
 from tagloom.tasks.display import item_text
 from tagloom.tasks.tagging.tagger import Tagger

@@ -55,6 +55,11 @@ class NameEncoder:
 
         return Corpus(batch.bounds, *map(rows, self.source.named_rows(batch), self.vocabularies))
 
+    def absorb(self, other: Any) -> list[Array]:
+        """Add the attributes of an encoder like this one. Gives our numbers at its numbers."""
+        pairs = zip(self.vocabularies, other.vocabularies, strict=True)
+        return [np.insert(ours.numbers(theirs.names(), grow=True), 0, 0) for ours, theirs in pairs]
+
     def keep(self, kind: int, numbers: Array) -> None:
         """Keep the attributes with these numbers, which must ascend, and number them afresh."""
         self.vocabularies[kind] = self.vocabularies[kind].subset(numbers)
@@ -117,6 +122,9 @@ class WordEncoder:
 
     def corpus(self, batch: Batch, *, grow: bool) -> Corpus:
         return self.features.corpus(tokens_of(batch), batch.bounds, grow=grow)
+
+    def absorb(self, other: Any) -> list[Array]:
+        return [self.features.absorb(other.features), np.zeros(1, np.int32)]
 
     def keep(self, kind: int, numbers: Array) -> None:
         self.features.keep(numbers)

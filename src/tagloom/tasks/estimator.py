@@ -10,14 +10,16 @@ import threading
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
-from tagloom.core.errors import NotFittedError, excerpt, require
+from tagloom.core.errors import NotFittedError, TagloomError, excerpt, require
 from tagloom.core.progress import Epoch, History
 from tagloom.formats import model_file
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.problem import Settings
+from tagloom.learn.sharded import require_shardable
 from tagloom.learn.training import checked_settings
 from tagloom.tasks.tagging.crfsuite import either_format
 
@@ -82,13 +84,25 @@ class Estimator(ABC):
 
         return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
 
-    def _training_settings(self, dev: object, suited: Mapping[str, Any] = {}) -> Settings:
+    def _training_settings(
+        self, dev: object, suited: Mapping[str, Any] = {}, client: object = None
+    ) -> Settings:
         settings = checked_settings(self._given_or(suited))
         require(
             dev is not None or not settings.early_stopping, "early stopping needs a development set"
         )
+        if client is not None:
+            require_shardable(settings)
         goes_on = self.get_params()["warm_start"] and hasattr(self, "history_")
         return dataclasses.replace(settings, from_zero=self._unfinished or not goes_on)
+
+    @property
+    def _jobs(self) -> int | None:
+        """`n_jobs`, checked for prediction as it is for training."""
+        n_jobs: Any = getattr(self, "n_jobs", None)
+        if not (n_jobs is None or (isinstance(n_jobs, Integral) and int(n_jobs) >= -1)):
+            raise TagloomError(f"n_jobs must be None or a whole number, not {excerpt(n_jobs)}")
+        return None if n_jobs is None else int(n_jobs)
 
     def _end_training(self, history: History, settings: Settings) -> None:
         """Call this once the model is in place, so that Ctrl-C leaves the best one so far."""

@@ -22,7 +22,7 @@ from tagloom.cli.train.options import (
 from tagloom.cli.train.steps import check_output, configured, fit_and_save
 from tagloom.core.errors import require
 from tagloom.formats.dictionary import read_folds
-from tagloom.formats.words import read_tagged
+from tagloom.formats.words import read_tagged, stream_tagged
 from tagloom.tasks.analysis.analyzer import Analyzer
 
 
@@ -48,5 +48,5 @@ def analyzer(
     check_output(output, report, resume, [*corpora, dev, lexicon, fold])
     require(not (resume and (lexicon or fold)), "--resume keeps the model's lexicon and folds")
     model = configured(Analyzer, resume, context, fold=fold and read_folds(fold, encoding))
-    sentences = [sentence for path in corpora for sentence in read_tagged(path, encoding)]
+    sentences = (sentence for path in corpora for sentence in stream_tagged(path, encoding))
     fit_and_save(model, output, report, quiet, sentences, dev=dev and read_tagged(dev, encoding))

@@ -1,7 +1,6 @@
 """`tagloom train classifier`."""
 
-import itertools
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
@@ -26,7 +25,7 @@ from tagloom.cli.train.options import (
     Tol,
 )
 from tagloom.cli.train.steps import check_output, configured, fit_and_save
-from tagloom.formats.table import Samples, Table
+from tagloom.formats.table import Table
 
 
 def classifier(
@@ -71,8 +70,14 @@ def classifier(
     )
     require_preset(model)
 
-    def read(path: Path) -> Samples:
-        return Table(path, format, encoding, header).samples(text_column, label_column)
+    classes: list[str] = []  # They fill up as the samples are read, which comes first.
 
-    X, y = (list(itertools.chain(*side)) for side in zip(*map(read, corpora), strict=True))
-    fit_and_save(model, output, report, quiet, X, y, dev=read(dev) if dev else None)
+    def texts() -> Iterator[str]:
+        for path in corpora:
+            table = Table(path, format, encoding, header)
+            for text, name in table.labelled(text_column, label_column):
+                classes.append(name)
+                yield text
+
+    held_out = dev and Table(dev, format, encoding, header).samples(text_column, label_column)
+    fit_and_save(model, output, report, quiet, texts(), classes, dev=held_out)

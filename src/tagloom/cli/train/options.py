@@ -23,6 +23,12 @@ EarlyStopping = Annotated[
 Patience = Annotated[int | None, Option(help="The epochs that early stopping waits.")]
 Seed = Annotated[int | None, Option(help="The seed for shuffling.")]
 Dropout = Annotated[float | None, Option(help="The share of features to hide in each epoch.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Train on the workers of this Dask scheduler.")
+]
+Shards = Annotated[
+    int | None, Option(help="With --scheduler: parts of the corpus. Else one for each thread.")
+]
 Fold = Annotated[
     Path | None, Option(help="Lines of two characters: the first is read as the second.")
 ]

@@ -21,10 +21,12 @@ from tagloom.cli.train.options import (
     Output,
     Patience,
     Resume,
+    Scheduler,
     Seed,
+    Shards,
     Tol,
 )
-from tagloom.cli.train.steps import check_output, configured, fit_and_save
+from tagloom.cli.train.steps import check_output, cluster_of, configured, fit_and_save
 from tagloom.core.errors import require
 from tagloom.formats.dictionary import read_counts, read_folds
 from tagloom.formats.words import read_words
@@ -51,6 +53,8 @@ def segmenter(
     n_iter_no_change: Patience = None,
     random_state: Seed = None,
     jobs: options.Jobs = None,
+    scheduler: Scheduler = None,
+    shards: Shards = None,
     format: options.WordFormat = "auto",
     dictionary_format: options.WordListFormat = "auto",
     encoding: options.Encoding = "utf-8",
@@ -72,6 +76,5 @@ def segmenter(
     sentences = itertools.chain.from_iterable(
         read_words(path, format, encoding) for path in corpora
     )
-    fit_and_save(
-        model, output, report, quiet, sentences, dev=dev and read_words(dev, format, encoding)
-    )
+    held_out = dev and read_words(dev, format, encoding)
+    fit_and_save(model, output, report, quiet, sentences, dev=held_out, cluster=cluster_of(context))

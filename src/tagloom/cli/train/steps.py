@@ -2,22 +2,47 @@
 
 import itertools
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import typer
 
 from tagloom.cli.destinations import check_destination, check_report
 from tagloom.cli.output import say
 from tagloom.cli.progress import showing_progress
+from tagloom.cluster import Files
+from tagloom.core.errors import require
 from tagloom.tasks.analysis.analyzer import STAGES, Analyzer
 from tagloom.tasks.estimator import Estimator
 
 Model = TypeVar("Model", bound=Estimator)
 
 
+class Cluster(NamedTuple):
+    address: str
+    files: Files
+
+
+def cluster_of(context: typer.Context) -> Cluster | None:
+    """What the options say about training elsewhere."""
+    given = context.params
+    if given["scheduler"] is None:
+        require(given["shards"] is None, "--shards needs --scheduler")
+        return None
+    how = {"label_column": given.get("label_column"), "n_shards": given["shards"]}
+    files = Files(given["corpora"], given["format"], given["encoding"], **how)
+    return Cluster(given["scheduler"], files)
+
+
 def fit_and_save(
-    model: Any, output: Path, report: Path | None, quiet: bool, *data: Any, dev: Any
+    model: Any,
+    output: Path,
+    report: Path | None,
+    quiet: bool,
+    *data: Any,
+    dev: Any,
+    cluster: Cluster | None = None,
 ) -> None:
+    """`data` are streams. With a `cluster`, only a report reads them, and only their start."""
     if report:
         from tagloom.cli.train.report import set_aside
 
@@ -25,7 +50,13 @@ def fit_and_save(
     earlier = getattr(model, "history_", None)
     try:
         with showing_progress(quiet=quiet, stages=STAGES * isinstance(model, Analyzer)) as callback:
-            model.fit(*data, dev=dev, callback=callback)
+            if cluster:
+                from tagloom.cluster.shards import connected
+
+                with connected(cluster.address) as client:
+                    model.fit(cluster.files, dev=dev, callback=callback, client=client)
+            else:
+                model.fit(*data, dev=dev, callback=callback)
     except KeyboardInterrupt:
         if getattr(model, "history_", None) is earlier:
             say("interrupted in the first pass, with nothing to keep yet")

@@ -9,7 +9,6 @@ import typer
 from typer import Option
 
 from tagloom.cli import options
-from tagloom.cli.columns import layout_of, open_for, read_labelled, read_template, window_template
 from tagloom.cli.train.options import (
     C1,
     C2,
@@ -24,13 +23,24 @@ from tagloom.cli.train.options import (
     Output,
     Patience,
     Resume,
+    Scheduler,
     Seed,
+    Shards,
     Tol,
 )
-from tagloom.cli.train.steps import check_output, configured, fit_and_save
+from tagloom.cli.train.steps import check_output, cluster_of, configured, fit_and_save
 from tagloom.core.errors import require
-from tagloom.formats.columns import ColumnFile, Labelled
+from tagloom.core.inputs import unzipped
+from tagloom.features.template import Template
 from tagloom.formats.dictionary import read_folds, read_gazetteers
+from tagloom.formats.text import read_blocks
+from tagloom.tasks.tagging.columns import (
+    labelled_items,
+    layout_of,
+    open_for,
+    read_labelled,
+    window_template,
+)
 from tagloom.tasks.tagging.tagger import Tagger
 
 
@@ -73,6 +83,8 @@ def tagger(
     n_iter_no_change: Patience = None,
     random_state: Seed = None,
     jobs: options.Jobs = None,
+    scheduler: Scheduler = None,
+    shards: Shards = None,
     format: options.ColumnFormat = "auto",
     label_column: options.LabelColumn = None,
     word_column: Annotated[str | None, Option(help="Else the first, or FORM.")] = None,
@@ -99,18 +111,21 @@ def tagger(
     )
     if scheme and scheme.lower() == "none":
         model.scheme = None
-    files = [open_for(model, path, format, encoding) for path in corpora]
+    files = [open_for(model.reader(), path, format, encoding) for path in corpora]
     model.layout = model.layout or layout_of(files[0], label_column, word_column, tag_column)
     if model.features is None and not resume and format != "crfsuite":
         model.features = window_template(model.layout)
         model.all_possible_states = bool(all_possible_states)
 
-    def read(file: ColumnFile) -> Labelled:
-        return read_labelled(file, model, label_column, partial=model.partial)
-
-    X, y = (list(itertools.chain(*side)) for side in zip(*map(read, files), strict=True))
-    held_out = read(open_for(model, dev, format, encoding)) if dev else None
-    fit_and_save(model, output, report, quiet, X, y, dev=held_out)
+    reader = model.reader()
+    sentences = (labelled_items(file, reader, label_column) for file in files)
+    X, y = unzipped(itertools.chain.from_iterable(sentences))
+    held_out = dev and read_labelled(open_for(reader, dev, format, encoding), reader, label_column)
+    fit_and_save(model, output, report, quiet, X, y, dev=held_out, cluster=cluster_of(context))
     if model.scheme_ and not quiet:
         broken = f"gold sentences that break it: {model.n_ill_formed_}"
         print(f"scheme {model.scheme_}; {broken}", file=sys.stderr)
+
+
+def read_template(path: Path, encoding: str) -> Template:
+    return Template("".join(read_blocks(path, encoding)), str(path))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.learn.problem import Settings
-from tagloom.tasks.tagging.lesson import Selection
+from tagloom.tasks.tagging.reading import Selection
 
 _HINT = " It is checked, but tagloom's optimiser does not need it."
 _LINE_SEARCHES = ("MoreThuente", "Backtracking", "StrongBacktracking")

@@ -95,7 +95,7 @@ class Tagger:
 
     def _decoded(self, sequence: list[Any], labels: Any, decoder: decoders.Decoder) -> Any:
         with raising(ItemError):
-            return self._open.model.decode([sequence], labels, "yseq", decoder)[0]
+            return self._open.model.decode([sequence], labels, "yseq", decoder, 1)[0]
 
     def probability(self, yseq: Iterable[str]) -> float:
         labels, sequence = list(map(self._known, yseq)), self._sequence

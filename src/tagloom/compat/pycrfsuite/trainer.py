@@ -21,12 +21,13 @@ from tagloom.features.items import Items
 from tagloom.features.source import batches_of, joined
 from tagloom.formats import model_file
 from tagloom.formats.text import PathLike
-from tagloom.learn.problem import Pass, Settings
+from tagloom.learn.problem import Pass, Problem, Settings
 from tagloom.learn.training import ALGORITHMS, run
 from tagloom.tasks.encoders import NameEncoder
-from tagloom.tasks.tagging.lesson import Encoded, Lesson
+from tagloom.tasks.tagging.lesson import local_lesson
 from tagloom.tasks.tagging.model import TaggerModel
 from tagloom.tasks.tagging.parameters import AttributeParameters
+from tagloom.tasks.tagging.reading import Encoded
 
 _PARTS_TO_JOIN = 100
 
@@ -124,26 +125,27 @@ class BaseTrainer:
         X = Encoded(part for group in groups for part in group.parts())
         y = [labels for group in groups for labels in group.y]
         untrained = TaggerModel.untrained(AttributeParameters(self._encoder), list(self._labels))
-        lesson = Lesson(untrained, (X, y, None), selection, settings.algorithm)
-        record.featgen_num_features = int(lesson.problem.learnable.sum())
+        lesson, problem = local_lesson(untrained, (X, y, None), selection, settings.algorithm, None)
+        record.featgen_num_features = int(problem.learnable.sum())
         record.featgen_seconds, start = time.perf_counter() - start, time.perf_counter()
         self._report("on_featgen_progress", "", 100)
         self._report("on_featgen_end", f"{record.featgen_num_features} features\n")
         self._report("on_prepared", f"{self._algorithm}: {self._values}\n")
-        passes = self._recorded(lesson, settings, self._groups.get(holdout), len(y))
+        passes = self._recorded(problem, settings, self._groups.get(holdout), len(y))
         weights, history = run(passes, settings, None, None)
         if history.interrupted:  # Half a run must not replace the caller's model file.
             raise KeyboardInterrupt
         record.training_seconds = time.perf_counter() - start
         self._report("on_optimization_end", f"Trained in {record.training_seconds:.3f} seconds\n")
-        return lesson.learnt(lesson.problem.chain._replace(weights=weights), 0.0)
+        del problem, passes
+        return lesson.learnt(lesson.chain._replace(weights=weights), 0.0)
 
     def _recorded(
-        self, lesson: Lesson, settings: Settings, held: "_Group | None", n_sequences: int
+        self, problem: Problem, settings: Settings, held: "_Group | None", n_sequences: int
     ) -> Iterator[Pass]:
-        record, chain, start = self.logparser, lesson.problem.chain, time.perf_counter()
+        record, chain, start = self.logparser, problem.chain, time.perf_counter()
         algorithm, labels = ALGORITHMS[settings.algorithm], list(self._labels)
-        for number, done in enumerate(algorithm.passes(lesson.problem, settings), 1):
+        for number, done in enumerate(algorithm.passes(problem, settings), 1):
             info: dict[str, Any] = {"num": number, "scores": {}, "loss": done.loss, **done.details}
             if self._algorithm != "l2sgd" and "feature_norm" not in info:
                 info["feature_norm"] = math.sqrt(np.square(done.weights(False)).sum())

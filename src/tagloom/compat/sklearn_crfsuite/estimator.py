@@ -142,7 +142,8 @@ class CRF(BaseEstimator):
         """An array of objects: two-dimensional if all sequences have one length."""
         model = self._model()
         with raising(ItemError):
-            return np.array(model.best(list(items_of(X, "X", "a list of sequences")), None), object)
+            sequences = list(items_of(X, "X", "a list of sequences"))
+            return np.array(model.best(sequences, None, None), object)
 
     def predict_single(self, xseq: Iterable[Any]) -> list[str]:
         self._model()
@@ -158,7 +159,7 @@ class CRF(BaseEstimator):
     def _marginals(self, X: Sequences) -> list[Any]:
         model = self._model()
         with raising(ItemError):
-            return model.decode(X, None, "", decoders.marginals)
+            return model.decode(X, None, "", decoders.marginals, None)
 
     def score(self, X: Sequences, y: Sequences) -> float:
         return label_scores(y, self.predict(X)).accuracy

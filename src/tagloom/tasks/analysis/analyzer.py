@@ -3,6 +3,7 @@
 import copy
 import itertools
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tagloom.core import DATA
@@ -10,9 +11,16 @@ from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import items_of
 from tagloom.core.progress import Callback
 from tagloom.formats.model_file import Contents
-from tagloom.formats.tagged import Tagged, parse_tagged
 from tagloom.formats.text import PathLike
 from tagloom.tasks.analysis import entities
+from tagloom.tasks.analysis.corpus import (
+    FEWEST_TO_JACKKNIFE,
+    Columns,
+    Sentences,
+    jackknifed_tags,
+    paired,
+    parsed_sentences,
+)
 from tagloom.tasks.analysis.results import Analysis, AnalysisScores, Entity, Token
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.segmentation.segmenter import Segmenter
@@ -22,14 +30,12 @@ if TYPE_CHECKING:
     from tagloom.tasks.explanation.results import Explanation
     from tagloom.tasks.explanation.summary import Summary
 
-Sentences = Iterable[str | Tagged | Iterable[tuple[str, str]]]
 Parts = tuple[Segmenter, Tagger, Tagger]
 
 STAGES = ("words", "parts of speech", "entities")
 WHITESPACE_TAG = "x"  # as in jieba
 
 _PART_NAMES = ("segmenter", "pos", "entities")
-_FEWEST_TO_JACKKNIFE = 200  # sentences
 ENTITY_SETTINGS: dict[str, Any] = {"max_iter": 15, "margin": 60.0}  # With tags, less will do.
 
 
@@ -108,8 +114,8 @@ class Analyzer(Estimator):
     ) -> Self:
         """Learn from lines of `word/TAG`, or from lists of pairs of a word and its tag."""
         require(y is None, "an analyzer learns from tagged sentences alone; pass dev= by name")
-        words, tags, labels = _columns(sentences, "the training set")
-        held: Any = None if dev is None else _columns(dev, "the development set")
+        words, tags, labels = Columns.of(sentences, "the training set")
+        held: Any = None if dev is None else Columns.of(dev, "the development set")
         segmenter, pos, ner = parts = self._to_train()
         try:
             segmenter.fit(words, dev=held and held[0], callback=callback)
@@ -119,10 +125,8 @@ class Analyzer(Estimator):
             ner.fit(paired(words, guesses), labels, dev=ner_dev, callback=callback)
         except KeyboardInterrupt:
             if hasattr(segmenter, "history_"):  # What was not reached gets a start to resume from.
-                words, tags, labels = (
-                    column[:_FEWEST_TO_JACKKNIFE] for column in (words, tags, labels)
-                )
-                for tagger, data in ((pos, (words, tags)), (ner, (paired(words, tags), labels))):
+                few = [list(islice(c, FEWEST_TO_JACKKNIFE)) for c in (words, tags, labels)]
+                for tagger, data in ((pos, few[:2]), (ner, (paired(*few[:2]), few[2]))):
                     if not hasattr(tagger, "history_"):
                         tagger.set_params(early_stopping=False).fit(*data)
                 self._adopt(parts)
@@ -161,7 +165,7 @@ class Analyzer(Estimator):
         with self._lock:
             if self._parts is None:
                 return self.fit(sentences, y)
-            words, tags, labels = _columns(sentences, "the corrections")
+            words, tags, labels = Columns.of(sentences, "the corrections")
             segmenter, pos, ner = self._parts
             pos.partial_fit(words, tags)
             ner.partial_fit(paired(words, tags), labels)
@@ -281,52 +285,3 @@ def _checked(segmenter: Segmenter, pos: Tagger, ner: Tagger) -> Parts:
         "an analyzer needs an entity tagger that takes words and keeps to IOB2",
     )
     return segmenter, pos, ner
-
-
-def paired(words: list[list[str]], tags: list[list[Any]]) -> list[list[tuple[str, str]]]:
-    return [
-        [(word, tag or "") for word, tag in zip(*pair, strict=True)]
-        for pair in zip(words, tags, strict=True)
-    ]
-
-
-def jackknifed_tags(pos: Tagger, words: list[list[str]], tags: list[list[Any]]) -> list[list[Any]]:
-    """Each half's tags by a tagger trained on the other, so that they have the usual mistakes."""
-    if len(words) < _FEWEST_TO_JACKKNIFE:
-        return tags
-    twin = Tagger(**pos.get_params()).set_params(early_stopping=False)
-    first, second = slice(len(words) // 2), slice(len(words) // 2, None)
-    guesses = twin.fit(words[second], tags[second]).predict(words[first])
-    return guesses + twin.fit(words[first], tags[first]).predict(words[second])
-
-
-def _columns(sentences: Sentences, name: str) -> tuple[list[list[Any]], ...]:
-    """The words, the tags and the entity labels. The tag `_` is unknown."""
-    parsed = parsed_sentences(sentences, name)
-    tags = [[None if tag == "_" else tag for tag in sentence.tags] for sentence in parsed]
-    return [sentence.words for sentence in parsed], tags, list(map(entities.labels_of, parsed))
-
-
-def parsed_sentences(sentences: Sentences, name: str) -> list[Tagged]:
-    parsed = []
-    for number, sentence in enumerate(items_of(sentences, name, "a list of sentences")):
-        try:
-            parsed.append(_parsed(sentence))
-        except TagloomError as error:
-            raise TagloomError(f"{name}, sentence {number}: {error}") from None
-    require(any(sentence.words for sentence in parsed), f"{name} holds no words")
-    return [sentence for sentence in parsed if sentence.words]
-
-
-def _parsed(sentence: Any) -> Tagged:
-    if isinstance(sentence, Tagged | str):
-        return parse_tagged(sentence) if isinstance(sentence, str) else sentence
-    parsed = Tagged([], [], [])
-    for at, pair in enumerate(items_of(sentence, "it", "word/TAG or a list of pairs")):
-        parts = tuple(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
-        if len(parts) != 2 or not all(isinstance(part, str) and part for part in parts):
-            raise TagloomError(f"position {at}: expected a word and its tag, not {excerpt(pair)}")
-        if not parts[0].isspace():
-            parsed.words.append(parts[0])
-            parsed.tags.append(parts[1])
-    return parsed

@@ -206,9 +206,9 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
             self.multiclass in STRATEGIES,
             f"multiclass must be joint, ovr or ovo, not {excerpt(self.multiclass)}",
         )
-        X, earlier = samples.listed(X), self._model
+        (head, X), earlier = samples.peeked(X), self._model
         if earlier is None:
-            encoder = samples.new_encoder(self.features, X)
+            encoder = samples.new_encoder(self.features, head)
             earlier = ClassifierModel(np.empty(0), self.multiclass, "", encoder, np.empty((0, 0)))
         model = dataclasses.replace(earlier, encoder=earlier.encoder and earlier.encoder.copy())
         rows = self._rows(model, X, grow=True)
@@ -233,7 +233,7 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
 
     def _rows(self, model: ClassifierModel, X: Any, *, grow: bool = False) -> Rows:
         if model.encoder:
-            rows = samples.encoded_rows(model.encoder, self._features, X, grow=grow)
+            rows = samples.encoded_rows(model.encoder, self._features, X, grow, self._jobs)
             return rows if grow or model.rarities is None else rarity.weighed(rows, model.rarities)
         reset = grow and self._model is None
         return samples.matrix_rows(samples.checked_matrix(self, samples.listed(X), reset=reset))

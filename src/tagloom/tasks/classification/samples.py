@@ -1,5 +1,6 @@
 """From what a classifier is given to integer rows, with one position for each sample."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,12 +10,13 @@ from sklearn.utils.validation import validate_data
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError, excerpt, require
-from tagloom.core.inputs import items_of
+from tagloom.core.inputs import in_batches, items_of
 from tagloom.core.rows import Corpus, Rows, require_addressable
 from tagloom.features.atoms import Tokens
 from tagloom.features.items import Items
 from tagloom.features.source import Batch, joined, tamed, without_zeros
 from tagloom.features.texts import given_names, units_of
+from tagloom.native.threads import stream_map
 from tagloom.tasks.encoders import Encoder, NameEncoder, WordEncoder
 
 _SAMPLES_PER_BATCH = 2048
@@ -48,6 +50,12 @@ def listed(X: Any) -> Any:
     return list(X) if isinstance(X, Iterator) else X
 
 
+def peeked(X: Any) -> tuple[Any, Any]:
+    """Enough of X to tell its kind by, and all of it. A stream stays one."""
+    head = list(itertools.islice(X, _SAMPLES_PER_BATCH)) if isinstance(X, Iterator) else listed(X)
+    return head, itertools.chain(head, X) if isinstance(X, Iterator) else X
+
+
 def new_encoder(features: object, X: Any) -> Encoder | None:
     """None stands for the columns of a matrix."""
     if isinstance(features, str) and features in PRESETS:
@@ -66,17 +74,20 @@ def new_encoder(features: object, X: Any) -> Encoder | None:
     return NameEncoder(Items()) if features or holds_names or isinstance(first, Mapping) else None
 
 
-def encoded_rows(encoder: Encoder, features: Any, X: Any, *, grow: bool) -> Rows:
+def encoded_rows(encoder: Encoder, features: Any, X: Any, grow: bool, n_jobs: int | None) -> Rows:
     require(getattr(X, "ndim", 1) == 1, "X: expected a list of samples, not a table")
-    samples, parts = list(items_of(X, "X", "a list of samples")), []
-    for first in range(0, len(samples), _SAMPLES_PER_BATCH):
-        some = samples[first : first + _SAMPLES_PER_BATCH]
+
+    def encoded(numbered: tuple[int, list[Any]]) -> Corpus:
+        first, some = numbered[0] * _SAMPLES_PER_BATCH, numbered[1]
         if isinstance(encoder, WordEncoder):
-            parts.append(_pooled(encoder, PRESETS[features], some, first, grow))
-        else:
-            items = list(map(features, some)) if callable(features) else some
-            batch = Batch("X", first, items, items, np.arange(len(items) + 1))
-            parts.append(without_zeros(encoder.corpus(batch, grow=grow)))
+            return _pooled(encoder, PRESETS[features], some, first, grow)
+        batch = Batch("X", first, some, some, np.arange(len(some) + 1))
+        return without_zeros(encoder.corpus(batch, grow=grow))
+
+    samples = items_of(X, "X", "a list of samples")
+    samples = map(features, samples) if callable(features) else samples
+    batches = enumerate(in_batches(samples, _SAMPLES_PER_BATCH))
+    parts = list(stream_map(encoded, batches, n_jobs, in_turn=grow))
     return joined(parts, np.float64).states if parts else matrix_rows(np.empty((0, 0)))
 
 

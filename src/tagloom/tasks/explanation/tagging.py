@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 
 
 def explain_labels(model: TaggerModel, x: Any, expected: Any, word_column: int) -> Explanation:
-    (batch,) = input_batches(model.parameters, [x], "x", None, "")
+    (batch,) = input_batches(model.parameters, [x], "x")
     wanted = None
     if expected is not None:
         expected = expected.split() if isinstance(expected, str) else expected
@@ -31,7 +31,7 @@ def explain_labels(model: TaggerModel, x: Any, expected: Any, word_column: int) 
         )
     if not batch.items:
         return Explanation([])
-    path = _numbers(model, model.best(batch.given, None)[0])
+    path = _numbers(model, model.best(batch.given, None, 1)[0])
     corpus = model.parameters.corpus(batch, model.labels, grow=False)
     evidence = Evidence(model.chain, corpus, model.labels, lambda *which: _names(model, *which))
 
@@ -55,7 +55,7 @@ def explain_labels(model: TaggerModel, x: Any, expected: Any, word_column: int) 
 
 def _numbers(model: TaggerModel, labels: list[Any]) -> Array:
     require(not any(label is None for label in labels), "expected: give a label for every item")
-    return LabelCoder(model.labels, grow=False, sets=False).read([labels], "expected")[0].codes
+    return LabelCoder(model.labels, grow=False, sets=False).read([labels], "expected")
 
 
 def _ill_formed(path: Array, legal: Array | None) -> Array:

@@ -10,13 +10,12 @@ from tagloom.chain.model import Chain, dense_chain, head_size
 from tagloom.core.arrays import (
     Array,
     aligned_copy,
-    batches,
     code_points,
     offsets_of,
     within,
 )
 from tagloom.core.errors import require
-from tagloom.core.rows import Corpus, Examples, LabelSets, Rows
+from tagloom.core.rows import Examples
 from tagloom.features import characters, folding, lexicon
 from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables
 from tagloom.features.pair_index import PairIndex
@@ -26,11 +25,9 @@ from tagloom.features.unicode import is_space, unicode
 from tagloom.features.user_dictionary import DictionaryView
 from tagloom.formats.model_file import Contents
 from tagloom.tasks.segmentation.decode import Decoder
-from tagloom.tasks.segmentation.gold import Gold
 
 _FIRST_NGRAM_WEIGHT = head_size(4) + 4 * FIRST_NGRAM
 _NGRAM_WEIGHTS = 4 * PLACES
-_CHARACTERS_PER_CALL = 1 << 13
 
 
 @dataclass
@@ -53,9 +50,9 @@ class SegmenterModel:
         return dense_chain(4, 0, np.float32).limited_to(bmes.LEGAL)._replace(weights=in_use)
 
     def decoder(self, dictionary: DictionaryView) -> Decoder:
-        return Decoder(self.weights, self.whole_runs, unicode(), self._tables(), dictionary)
+        return Decoder(self.weights, self.whole_runs, unicode(), self.tables(), dictionary)
 
-    def _tables(self) -> CharacterTables:
+    def tables(self) -> CharacterTables:
         properties = unicode().properties
         return CharacterTables(
             self.full, properties, self.folds, self.ngrams.buckets, self.lexicon.view()
@@ -78,50 +75,9 @@ class SegmenterModel:
             else:
                 self.lexicon.marks[nodes] &= ~np.uint8(marks)
 
-    def take_in(self, gold: Gold, *, jackknife: bool) -> Examples:
-        """Add the words and n-grams of some sentences, and give their rows."""
-        parts = (
-            gold.parts()
-            if jackknife
-            else np.full(len(gold.bounds) - 1, lexicon.EVERY_PART, np.uint8)
-        )
-        self._add_words(gold, parts)
-        if jackknife:
-            lexicon.keep_some_unknown(self.lexicon.marks)
-        labels = LabelSets.exactly(bmes.labels_of(gold.ends))
-        rows = self._rows(gold, parts)
-        lexicon.forget_parts(self.lexicon.marks)
+    def make_room_for_weights(self) -> None:
         if len(self.weights) < _weight_count(self.ngrams.capacity):
             self.weights = _weights_for(self.ngrams, self.weights)
-        corpus = Corpus(gold.bounds, rows, Rows.none(np.float32))
-        return Examples(corpus, labels, np.ones(len(parts)))
-
-    def _add_words(self, gold: Gold, parts: Array) -> None:
-        for start, stop in batches(gold.bounds, 16 * _CHARACTERS_PER_CALL):
-            some = gold.sentences(start, stop)
-            bounds = some.word_bounds()
-            nodes = self.word_nodes(some.codes, bounds, add=True)
-            words_in = np.diff(bounds.searchsorted(some.bounds))
-            lexicon.mark_jackknifed(self.lexicon.marks, nodes, parts[start:stop].repeat(words_in))
-
-    def _rows(self, gold: Gold, parts: Array) -> Rows:
-        rows = characters.empty_rows(gold.bounds, full=self.full)
-        longest = int(np.diff(gold.bounds).max())
-        block = np.empty(characters.BYTES_PER_OBSERVED * (longest + characters.SLACK), np.uint8)
-        for start, stop in batches(gold.bounds, _CHARACTERS_PER_CALL):
-            most_new = 2 * (int(gold.bounds[stop] - gold.bounds[start]) + 3 * (stop - start))
-            self.ngrams = self.ngrams.with_room(most_new)
-            characters.write_rows(
-                self._tables(),
-                self.ngrams,
-                gold.codes,
-                gold.bounds,
-                parts,
-                (start, stop),
-                block,
-                rows,
-            )
-        return rows
 
     def pair_weights(self, examples: Examples) -> Array:
         """A mask of the weights of the character pairs in `examples`: the narrowest features."""

@@ -15,17 +15,16 @@ from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.progress import Callback
 from tagloom.features import lexicon as tiers
-from tagloom.features.text_rules import runs_kept_whole
 from tagloom.features.unicode import is_space
 from tagloom.features.user_dictionary import WordRules
 from tagloom.formats.dictionary import DictionaryFormat, Entry, read_counts, read_dictionary
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.online import correct
-from tagloom.learn.problem import Problem
 from tagloom.learn.training import train
 from tagloom.metrics.words import WordScores, score_words
 from tagloom.tasks.estimator import Estimator
+from tagloom.tasks.segmentation import lesson
 from tagloom.tasks.segmentation.edits import Edits, checked_word
 from tagloom.tasks.segmentation.gold import Gold
 from tagloom.tasks.segmentation.model import SegmenterModel
@@ -104,33 +103,37 @@ class Segmenter(Estimator):
 
     def fit(
         self,
-        sentences: Sentences,
+        sentences: Sentences | Any,
         y: None = None,
         *,
         dev: Sentences | None = None,
         callback: Callback | None = None,
+        client: Any = None,
     ) -> Self:
-        """Learn from lists of words. `dev` is scored, and `callback` called, after each epoch."""
+        """Learn from lists of words. `dev` is scored, and `callback` called, after each epoch.
+
+        With a Dask `client` its workers do the work, and `sentences` may be files or a bag.
+        """
         require(y is None, "a segmenter learns from lists of words alone; pass dev= by name")
-        settings = self._training_settings(dev)
-        gold = Gold.of(sentences, "the training set").in_short_sentences()
+        settings = self._training_settings(dev, client=client)
         dev_gold = None if dev is None else Gold.of(dev, "the development set")
         if self.warm_start and self._model:
             model = SegmenterModel.from_contents(self._model.contents())
         else:
             model = self._untrained()
-        model.whole_runs &= runs_kept_whole(gold.codes, gold.bounds, gold.ends)
-        examples = model.take_in(gold, jackknife=True)
-        del gold  # Peak memory comes later, so each large thing goes as soon as it can.
+        problem = (
+            lesson.local_problem(model, sentences, settings)
+            if client is None
+            else lesson.sharded_problem(model, sentences, settings, client)
+        )
 
         def judge(chain: Chain) -> dict[str, float]:
             assert dev_gold
             decoder = dataclasses.replace(model, weights=chain.weights).decoder(WordRules().view())
             return _score(Predictor(decoder), None, dev_gold).headline()
 
-        problem = Problem(model.chain(), examples, np.ones(len(model.chain().weights), np.bool_))
         chain, history = train(problem, settings, judge if dev_gold else None, callback)
-        del problem, examples
+        del problem
         model.weights = chain.weights
         model.drop_unused_ngrams()
         with self._lock:
@@ -163,9 +166,7 @@ class Segmenter(Estimator):
             return self.fit(sentences, y)
         gold = Gold.of(sentences, "the corrections")
         with self._lock:
-            model = self._model
-            examples = model.take_in(gold, jackknife=False)
-            correct(Problem(model.chain(), examples, model.pair_weights(examples)))
+            correct(lesson.correction_problem(self._model, gold))
             self._predictor = None
             missed = np.flatnonzero(
                 self._new_predictor().ends(gold.codes, gold.bounds) != gold.ends

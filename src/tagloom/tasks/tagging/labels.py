@@ -1,12 +1,15 @@
 """From the user's labels to label numbers and sets of them."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from tagloom.core.arrays import Array, offsets_of
+from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import items_of
 from tagloom.core.limits import MOST_LABELS
 from tagloom.core.rows import LabelSets
 from tagloom.features.source import Batch, batches_of
@@ -14,6 +17,7 @@ from tagloom.features.source import Batch, batches_of
 Label = str | int
 
 _SETS = (set, frozenset, list, tuple)
+_EXPECTED = "a list of labels"
 
 
 def is_label(value: object) -> bool:
@@ -32,17 +36,62 @@ class LabelCoder:
     def labels(self) -> list[Label]:
         return list(self._numbers)
 
-    def read(self, sequences: Iterable[Any], name: str) -> tuple[LabelSets, Array]:
-        """The code of each position, and the bounds of the sequences."""
-        parts = [np.empty(0, np.int32)]
-        lengths: list[int] = []
-        for batch in batches_of(sequences, name, "a list of labels"):
-            parts.append(self._codes(batch))
-            lengths += map(len, batch.given)
-        members = np.zeros((len(self._sets), len(self._numbers)), np.bool_)
+    def numbers(self, labels: Iterable[Label]) -> Array:
+        return np.fromiter(map(self._number, labels), np.int32)
+
+    def read(self, sequences: Iterable[Any], name: str) -> Array:
+        """The code of each position."""
+        parts = map(self._codes, batches_of(sequences, name, _EXPECTED))
+        return np.concatenate([np.empty(0, np.int32), *parts])
+
+    def along(
+        self, batches: Iterable[Any], sequences: Iterable[Any], names: tuple[str, str]
+    ) -> Iterator[tuple[Any, Array]]:
+        """Each batch of inputs, with the code of each of its positions. Both are read as streams.
+
+        `names` are what errors call the inputs and the labels.
+        """
+        (inputs, name), first = names, 0
+        rest = items_of(sequences, name, "a list of sequences")
+        for batch in batches:
+            ours = np.diff(batch.bounds)
+            some = batches_of(islice(rest, len(ours)), name, _EXPECTED, first=first, size=math.inf)
+            answers = next(some, Batch(name, first, [], [], np.zeros(1, int)))
+            theirs, codes = np.diff(answers.bounds), self._codes(answers)
+            require(
+                len(theirs) == len(ours),
+                f"{inputs} has more sequences than the {first + len(theirs)} of {name}",
+            )
+            for at in np.flatnonzero(ours != theirs)[:1]:
+                problem = f"{inputs} has {ours[at]} items, but {name} has {theirs[at]}"
+                raise TagloomError(f"sequence {first + at}: {problem}")
+            first += len(ours)
+            yield batch, codes
+        if n_left := sum(1 for _ in rest):
+            raise TagloomError(f"{inputs} has {first} sequences, but {name} has {first + n_left}")
+
+    def label_sets(self, codes: Array, labels: list[Label] | None = None) -> LabelSets:
+        """What the codes stand for, numbered as in `labels`, which has all of ours."""
+        if labels is None or labels == self.labels:
+            return LabelSets(codes, self._members(True))
+        own = LabelCoder(labels, grow=False, sets=False).numbers(self._numbers)
+        members = np.zeros((len(self._sets), len(labels)), np.bool_)
+        members[:, own] = self._members(True)
+        members[[numbers is None for numbers in self._sets]] = True
+        # A set's code is negative, and so counts from the end.
+        return LabelSets(
+            np.append(own, np.arange(-len(members), 0, dtype=np.int32))[codes], members
+        )
+
+    def evidence(self, codes: Array) -> LabelSets:
+        """As `label_sets`, but "any label" speaks for none."""
+        return LabelSets(codes, self._members(False))
+
+    def _members(self, anything: bool) -> Array:
+        members = np.full((len(self._sets), len(self._numbers)), False)
         for row, numbers in enumerate(self._sets):
-            members[row, slice(None) if numbers is None else list(numbers)] = True
-        return LabelSets(np.concatenate(parts), members), offsets_of(lengths)
+            members[row, list(numbers) if numbers else slice(None)] = bool(numbers) or anything
+        return members
 
     def _codes(self, batch: Batch) -> Array:
         if set(map(type, batch.items)) <= {str, int} and self._numbers.keys() >= set(batch.items):

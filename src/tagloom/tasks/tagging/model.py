@@ -1,5 +1,6 @@
 """What a tagger has learnt, and how it decodes. It never changes, so threads may share it."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,19 +11,23 @@ import numpy as np
 from tagloom.chain.layout import transition_index
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array
-from tagloom.core.errors import TagloomError, require
+from tagloom.core.errors import require
 from tagloom.core.inputs import items_of
 from tagloom.core.limits import MOST_LABELS
+from tagloom.core.rows import LabelSets
 from tagloom.features.functions import FeatureFunctions
 from tagloom.features.source import Batch, batches_of
 from tagloom.formats.model_file import Contents
 from tagloom.learn.problem import precision_for
 from tagloom.metrics.schemes import SCHEMES, fits, legal_steps
+from tagloom.native.threads import stream_map, thread_count
 from tagloom.tasks.encoders import WordEncoder
 from tagloom.tasks.tagging import decoders
 from tagloom.tasks.tagging.labels import Label, LabelCoder, is_label
 from tagloom.tasks.tagging.parameters import Parameters, parameters_from
 from tagloom.tasks.tagging.quick import Quick, quick_tagger
+
+_MANY = 1000  # sequences, from which threads beat single calls
 
 
 @dataclass(frozen=True)
@@ -72,36 +77,44 @@ class TaggerModel:
             return lambda sequence: None
         return quick_tagger(source, self._viterbi_chain, labels) or (lambda sequence: None)
 
-    def best(self, X: Any, allowed: Any) -> list[Any]:
-        if allowed is None and type(X) is list:
+    def best(self, X: Any, allowed: Any, n_jobs: int | None) -> list[Any]:
+        if allowed is None and type(X) is list and not (len(X) > _MANY and _has_threads(n_jobs)):
             results = list(map(self.quick, X))
             if None not in results:
                 return results
-        return self.decode(X, allowed, "allowed", decoders.best)
+        return self.decode(X, allowed, "allowed", decoders.best, n_jobs)
 
     @cached_property
     def _label_array(self) -> Array:
         return np.array(self.labels, object)
 
-    def decode(self, X: Any, allowed: Any, name: str, decoder: decoders.Decoder) -> list[Any]:
+    def decode(
+        self, X: Any, allowed: Any, name: str, decoder: decoders.Decoder, n_jobs: int | None
+    ) -> list[Any]:
         """`name` is what errors call `allowed`."""
-        results: list[Any] = []
         chain = self._viterbi_chain if decoder is decoders.best else self.chain
-        limits = bounds = None
-        if allowed is not None:
-            X, allowed = _spelt_out(X, allowed, name)
-            limits, bounds = LabelCoder(self.labels, grow=False, sets=True).read(allowed, name)
-        for batch in input_batches(self.parameters, X, "X", bounds, name):
-            corpus, own = self.parameters.corpus(batch, self.labels, grow=False), None
-            if limits and bounds is not None:
-                own = limits._replace(codes=limits.codes[bounds[batch.first] :])
-            results += decoders.decode(
-                decoders.Job(
-                    chain, corpus.astype(chain.weights.dtype), own, batch, self._label_array
-                ),
-                decoder,
-            )
-        return results
+
+        def decoded(limited: tuple[Batch, LabelSets | None]) -> list[Any]:
+            batch, limits = limited
+            corpus = self.parameters.corpus(batch, self.labels, grow=False)
+            corpus = corpus.astype(chain.weights.dtype)
+            job = decoders.Job(chain, corpus, limits, batch, self._label_array)
+            return decoders.decode(job, decoder)
+
+        # The user's own functions hold the GIL, and may not be safe in threads.
+        n_jobs = 1 if isinstance(self.parameters.source, FeatureFunctions) else n_jobs
+        batches = stream_map(decoded, self._limited_batches(X, allowed, name), n_jobs)
+        return list(itertools.chain.from_iterable(batches))
+
+    def _limited_batches(
+        self, X: Any, allowed: Any, name: str
+    ) -> Iterator[tuple[Batch, LabelSets | None]]:
+        if allowed is None:
+            return zip(input_batches(self.parameters, X, "X"), itertools.repeat(None))
+        X, allowed = _spelt_out(X, allowed, name)
+        coder = LabelCoder(self.labels, grow=False, sets=True)
+        pairs = coder.along(input_batches(self.parameters, X, "X"), allowed, ("X", name))
+        return ((batch, coder.label_sets(codes)) for batch, codes in pairs)
 
     def contents(self) -> Contents:
         fields, arrays = self.parameters.contents()
@@ -143,27 +156,10 @@ def _spelt_out(X: Any, allowed: Any, name: str) -> tuple[Any, list[Any]]:
     return X, allowed
 
 
-def input_batches(
-    parameters: Parameters, X: Iterable[Any], name: str, bounds: Array | None, labels_name: str
-) -> Iterator[Batch]:
-    """The sequences of X, checked against the `bounds` of their labels if there are any."""
-    source, count = parameters.source, 0
-    for batch in batches_of(X, name, source.expected, texts=isinstance(source, FeatureFunctions)):
-        count += len(batch.given)
-        if bounds is not None:
-            require(
-                count < len(bounds),
-                f"{name} has more sequences than the {len(bounds) - 1} of {labels_name}",
-            )
-            ours, theirs = np.diff(batch.bounds), np.diff(bounds[batch.first : count + 1])
-            for at in np.flatnonzero(ours != theirs)[:1]:
-                raise TagloomError(
-                    f"sequence {batch.first + at}: {name} has {ours[at]} items, "
-                    f"but {labels_name} has {theirs[at]}"
-                )
-        yield batch
-    if bounds is not None:
-        require(
-            count == len(bounds) - 1,
-            f"{name} has {count} sequences, but {labels_name} has {len(bounds) - 1}",
-        )
+def _has_threads(n_jobs: int | None) -> bool:
+    return thread_count(n_jobs, 2) > 1
+
+
+def input_batches(parameters: Parameters, X: Iterable[Any], name: str) -> Iterator[Batch]:
+    source = parameters.source
+    return batches_of(X, name, source.expected, texts=isinstance(source, FeatureFunctions))

@@ -4,6 +4,8 @@ All were chosen on development sets: see `benchmarks/presets.py`.
 """
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -50,6 +52,7 @@ _PRESET_SETTINGS = {
     "pos": _FOR_WORDS | {"max_iter": 15, "margin": 15.0, "dropout": 0.15},
     "ner": _FOR_WORDS | {"max_iter": 80, "margin": 120.0, "dropout": 0.2},
 }
+_SAMPLE = 100  # sequences that tell the language
 _EVERY_FROM = {"pos": 10, "ner": 2}
 
 
@@ -73,8 +76,13 @@ def negligible(features: object, settings: Settings, learnt: Chain) -> float:
     return float(features == "pos" and settings.algorithm == "margin" and len(learnt.weights) > 1e6)
 
 
+def sample_of(X: Iterable[Any]) -> list[Any]:
+    """The first few sequences, in a form that can be read twice."""
+    return [list(x) if isinstance(x, Iterator) else x for x in islice(X, _SAMPLE)]
+
+
 def new_parameters(
-    features: object, fold: object, gazetteers: object, sample: list[Any]
+    features: object, fold: object, gazetteers: object, sample: Iterable[Any]
 ) -> Parameters:
     """`sample` holds the first few sequences to learn from."""
     if isinstance(gazetteers, str) and gazetteers == "auto":
@@ -92,7 +100,7 @@ def new_parameters(
     )
 
 
-def _is_chinese(sample: list[Any]) -> bool:
+def _is_chinese(sample: Iterable[Any]) -> bool:
     parts = [tokens_of(batch).codes for batch in batches_of(sample, "X", WordEncoder.expected)]
     classes = unicode().properties[np.concatenate([[0], *parts])] & CLASS_MASK
     return bool(np.mean(classes == HAN) > 0.5)

@@ -1,9 +1,9 @@
 """The estimator that labels any sequence."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -19,22 +19,25 @@ from tagloom.formats.columns import Layout
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
 from tagloom.learn.online import correct
+from tagloom.learn.problem import Problem
+from tagloom.learn.sharded import ShardedProblem
 from tagloom.learn.training import ALGORITHMS, require_probabilities, train
 from tagloom.metrics.labels import label_scores
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.tagging import decoders, presets
+from tagloom.tasks.tagging.columns import Reader
 from tagloom.tasks.tagging.crfsuite import exported
 from tagloom.tasks.tagging.labels import Label
-from tagloom.tasks.tagging.lesson import Lesson, Selection
+from tagloom.tasks.tagging.lesson import local_lesson
 from tagloom.tasks.tagging.model import TaggerModel
+from tagloom.tasks.tagging.reading import Selection
+from tagloom.tasks.tagging.sharding import ShardedData
 
 if TYPE_CHECKING:
     from tagloom.tasks.explanation.results import Explanation
     from tagloom.tasks.explanation.summary import Summary
 
 Sequences = Iterable[Iterable[Any]]
-
-_SAMPLE = 100  # sequences that tell the language
 
 
 class Tagger(Estimator):
@@ -156,29 +159,50 @@ class Tagger(Estimator):
 
     def fit(
         self,
-        X: Sequences,
-        y: Sequences,
+        X: Sequences | Any,
+        y: Sequences | None = None,
         sample_weight: Iterable[float] | None = None,
         *,
         dev: tuple[Sequences, Sequences] | None = None,
         callback: Callback | None = None,
+        client: Any = None,
     ) -> Self:
-        """Learn from sequences and their labels. `dev`, a pair `(X, y)`, is scored each pass."""
-        settings = self._training_settings(dev, presets.suited(self.features))
+        """Learn from sequences and their labels. `dev`, a pair `(X, y)`, is scored each pass.
+
+        With a Dask `client` its workers do the work. X and y may then be bags, or X alone may be
+        files or a bag of pairs.
+        """
+        settings = self._training_settings(dev, presets.suited(self.features), client)
         selection, earlier = self._selection(), self._earlier() if self.warm_start else None
-        if earlier is None:
+        problem: Problem | ShardedProblem
+        if client is None:
             X = items_of(X, "X", "a list of sequences")
-            sample = [list(x) if isinstance(x, Iterator) else x for x in islice(X, _SAMPLE)]
-            parameters = presets.new_parameters(self.features, self.fold, self.gazetteers, sample)
-            X, earlier = chain(sample, X), TaggerModel.untrained(parameters)
-        lesson = Lesson(earlier, (X, y, sample_weight), selection, settings.algorithm)
+            sample = presets.sample_of(X)
+            earlier, data = earlier or self._untrained(sample), (chain(sample, X), y, sample_weight)
+            lesson, problem = local_lesson(earlier, data, selection, settings.algorithm, self._jobs)
+        else:
+            require(sample_weight is None, "sample_weight cannot be used on a cluster")
+            reader = self.reader() if earlier else self.reader()._replace(classes=[])
+            sharded = ShardedData(client, X, y, reader)
+            earlier = earlier or self._untrained(sharded.sample())
+            lesson, problem = sharded.lesson(earlier, selection, settings)
         judge = None if dev is None else lesson.judge_on(dev, partial=self.partial)
-        learnt, history = train(lesson.problem, settings, judge, callback)
+        learnt, history = train(problem, settings, judge, callback)
+        del problem
         negligible = 0.0 if earlier.labels else presets.negligible(self.features, settings, learnt)
         with self._lock:
             self._model = lesson.learnt(learnt, negligible)
             self._end_training(history, settings)
         return self
+
+    def _untrained(self, sample: Iterable[Any]) -> TaggerModel:
+        parameters = presets.new_parameters(self.features, self.fold, self.gazetteers, sample)
+        return TaggerModel.untrained(parameters)
+
+    def reader(self) -> Reader:
+        """What decides how column files are read for this tagger."""
+        labels, scheme = (self._model.labels, self._model.scheme) if self._model else ([], None)
+        return Reader(self.features, self.layout, self.partial, labels, scheme)
 
     def _earlier(self) -> TaggerModel | None:
         require(
@@ -205,9 +229,9 @@ class Tagger(Estimator):
             if (earlier := self._earlier()) is None:
                 return self.fit(X, y, sample_weight)
             selection = self._selection()._replace(min_count=1, min_sum=None)
-            lesson = Lesson(earlier, (X, y, sample_weight), selection, None)
-            correct(lesson.problem)
-            self._model = lesson.learnt(lesson.problem.chain, 0.0)
+            lesson, problem = local_lesson(earlier, (X, y, sample_weight), selection, None, 1)
+            correct(problem)
+            self._model = lesson.learnt(problem.chain, 0.0)
         return self
 
     def export_crfsuite(self, path: PathLike) -> None:
@@ -231,7 +255,7 @@ class Tagger(Estimator):
 
         `allowed` has an item for each position: None, a label, or a collection of labels.
         """
-        return self._fitted(self._model).best(X, allowed)
+        return self._fitted(self._model).best(X, allowed, self._jobs)
 
     def predict_single(self, x: Iterable[Any]) -> list[Any]:
         """The best labels of one sequence."""
@@ -292,7 +316,7 @@ class Tagger(Estimator):
         decode: decoders.Decoder,
         name: str = "allowed",
     ) -> list[Any]:
-        return self._fitted(self._model).decode(X, allowed, name, decode)
+        return self._fitted(self._model).decode(X, allowed, name, decode, self._jobs)
 
     def _contents(self) -> Contents:
         fields, arrays = self._model.contents() if self._model else Contents({}, {})
