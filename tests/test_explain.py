@@ -319,11 +319,13 @@ def test_a_summary_lists_the_largest_weights_of_each_label(taggers, small):
 
 def test_bad_questions_get_clear_errors(small, taggers):
     tagger, classifier = taggers["pos"][0], Classifier().fit([[1.0], [-1.0]], ["a", "b"])
+    small.history_[0] = small.history_[0]._replace(loss="<b>")
     for ask, message in [
+        (small.summary, "history is malformed"),
         (lambda: small.explain("今天", "明 天"), "spell '明天'"),
         (lambda: small.explain("今天", [1]), "must be a str"),
         (lambda: small.explain(b"x"), "must be a str"),
-        (lambda: small.summary(-1), "top must be"),
+        (lambda: tagger.summary(-1), "top must be"),
         (lambda: small.explain("今天").to_text(-1), "top must be"),
         (lambda: Segmenter().explain("今天"), "has not been trained"),
         (lambda: tagger.explain("Bo sang"), "a list of words"),

@@ -14,8 +14,8 @@ from tagloom.metrics.spans import Rule, SpanScores, span_scores
 from tagloom.metrics.words import WordScores
 from tagloom.tasks.analysis.results import Analysis
 
-_ERRORS, _SENTENCES = 20, 20
-_STRETCHES, _LEAD_IN = 60, 10  # of a long sentence: how many to show, and how many before an error
+_ERRORS, _SENTENCES = 15, 12
+_STRETCHES, _LEAD_IN = 40, 10  # of a long sentence: how many to show, and how many before an error
 
 Piece = tuple[str, str]  # a text, and its label if it has one
 
@@ -59,6 +59,11 @@ class Findings:
     confusion: Counter[tuple[Any, Any]]
     mistakes: Mistakes
     unit: str = "sentences"
+
+    def commonest_confusions(self) -> list[tuple[tuple[Any, Any], int]]:
+        return [(pair, n) for pair, n in self.confusion.most_common() if pair[0] != pair[1]][
+            :_ERRORS
+        ]
 
 
 def of_words(gold: list[list[str]], predicted: list[list[str]], scores: WordScores) -> Findings:

@@ -10,7 +10,8 @@ from tagloom.chain import bmes
 from tagloom.chain.layout import split_keys, transition_index
 from tagloom.chain.model import head_size
 from tagloom.core.arrays import Array
-from tagloom.core.errors import excerpt
+from tagloom.core.errors import excerpt, require
+from tagloom.core.inputs import finite_number
 from tagloom.core.progress import Epoch
 from tagloom.tasks.display import check_top
 from tagloom.tasks.estimator import Estimator
@@ -54,7 +55,7 @@ def of_segmenter(estimator: Estimator, model: SegmenterModel, edits: Edits, top:
     return Summary(
         estimator.kind,
         _settings(estimator),
-        estimator.history_,
+        _history(estimator),
         list(bmes.LABELS),
         _sizes(rows)
         | {"known words": int(np.count_nonzero(model.lexicon.marks))}
@@ -79,7 +80,7 @@ def of_tagger(estimator: Estimator, model: TaggerModel, top: int) -> Summary:
     return Summary(
         estimator.kind,
         _settings(estimator) | {"algorithm": model.algorithm, "scheme": model.scheme},
-        estimator.history_,
+        _history(estimator),
         list(model.labels),
         {"features": n_features, "weights": int(np.count_nonzero(parameters.weights))},
         _transitions(model.transitions, legal) if model.transitions.any() else None,
@@ -100,7 +101,7 @@ def of_classifier(
     return Summary(
         estimator.kind,
         _settings(estimator) | {"algorithm": model.algorithm},
-        estimator.history_,
+        _history(estimator),
         classes,
         _sizes(weights),
         strongest={
@@ -119,6 +120,17 @@ def _settings(estimator: Estimator) -> dict[str, Any]:
         name: value if value is None or type(value) in (str, int, float, bool) else excerpt(value)
         for name, value in estimator.get_params().items()
     }
+
+
+def _history(estimator: Estimator) -> list[Epoch]:
+    """Nothing else computes with a loaded history, so its figures are first checked here."""
+    for number, limit, loss, dev in estimator.history_:
+        figures = [number, limit, loss, *(dev.values() if isinstance(dev, dict) else [None])]
+        require(
+            all(finite_number(figure) is not None for figure in figures),
+            "this model's training history is malformed",
+        )
+    return estimator.history_
 
 
 def _sizes(rows: Array) -> dict[str, int]:
