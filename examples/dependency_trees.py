@@ -1,4 +1,4 @@
-"""Dependency trees with `StructuredPerceptron`: `python dependency_trees.py TRAIN TEST`.
+"""Dependency trees with `StructuredPerceptron`: `python dependency_trees.py [TRAIN TEST]`.
 
 Both files are CoNLL-U. A tree is each word's head, and Eisner's algorithm finds the best one.
 """
@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Mapping
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -52,15 +53,17 @@ def argmax(x: Sentence, weights: Mapping[tuple[object, ...], float]) -> list[int
     return heads[1:]
 
 
-def read(path: str) -> tuple[list[Sentence], list[list[int]]]:
+def read(path: str | Path) -> tuple[list[Sentence], list[list[int]]]:
     X, y = read_columns(path, label_column="HEAD")
     sentences = [[("", "ROOT"), *((row[1].lower(), row[3]) for row in rows)] for rows in X]
     return sentences, [list(map(int, heads)) for heads in y]
 
 
 if __name__ == "__main__":
+    data = Path(__file__).parent / "data"
+    train, test = sys.argv[1:] or [data / "trees.conllu", data / "trees-test.conllu"]
     parser = StructuredPerceptron(features, argmax, max_iter=3)
-    parser.fit(*read(sys.argv[1]), callback=lambda e: print(f"epoch {e.number}  loss {e.loss:.0f}"))
-    X, y = read(sys.argv[2])
+    parser.fit(*read(train), callback=lambda e: print(f"epoch {e.number}  loss {e.loss:.0f}"))
+    X, y = read(test)
     right = np.concatenate(parser.predict(X)) == np.concatenate(y)
     print(f"unlabelled attachment score {100 * right.mean():.2f}")
