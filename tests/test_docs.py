@@ -20,8 +20,7 @@ import tagloom
 from tagloom.cli.usage import EXAMPLES
 
 PAGES = sorted(page for folder in (".", "docs", "examples") for page in ROOT.glob(f"{folder}/*.md"))
-SCRIPTS = sorted(set(ROOT.glob("examples/*.py")) - set(ROOT.glob("examples/bulk_*.py")))
-RUN_ELSEWHERE = ("scaling.md",)  # Its blocks need a cluster: see test_cluster.py.
+SCRIPTS = sorted(ROOT.glob("examples/*.py"))
 # Installing has tests of its own, and the rest is this very suite or needs the public corpora.
 NOT_RUN = re.compile(r"pip install|-m venv|run\.py test|benchmarks/|tools/chinese_model")
 
@@ -85,8 +84,6 @@ def run_spacy_config(code):
 
 @each_page
 def test_every_block_runs(page, clone):
-    if page.name in RUN_ELSEWHERE:
-        pytest.skip("another test runs this page")
     names = {}
     for language, code, shown in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language == "python":
@@ -95,7 +92,7 @@ def test_every_block_runs(page, clone):
             run_shell(code, shown, clone)
         elif language == "ini":
             run_spacy_config(code)
-        else:
+        elif not code.startswith("dask scheduler"):  # test_cluster.py starts these servers.
             assert language in ("", "math"), "a block of this kind would never be run"
 
 
@@ -111,10 +108,8 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
-def test_every_example_runs_and_is_in_the_course(script, clone, capsys, monkeypatch):
-    monkeypatch.setattr(sys, "argv", [str(script)])
-    runpy.run_path(str(script), run_name="__main__")
-    assert capsys.readouterr().out
+def test_every_example_runs_and_is_in_the_course(script, clone):
+    assert shell(f"python examples/{script.name}", clone)
     assert f"({script.name})" in (ROOT / "examples" / "README.md").read_text(encoding="utf-8")
 
 

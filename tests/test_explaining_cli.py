@@ -57,6 +57,7 @@ def test_explain_reads_text_as_each_model_needs(tmp_path):
         model.fit(X, y).save(tmp_path / "m")
         out, _ = run("explain", *text, "-m", tmp_path / "m", "--expected", typed, "--json")
         assert json.loads(out) == model.explain(X[0], expected).as_dict()
+    assert "list of 2 numbers" in run("explain", '{"a": 1}', "-m", tmp_path / "m", status=1)[1]
     assert "must be JSON" in run("explain", "one", "-m", tmp_path / "m", status=1)[1]
     assert (
         "needs an analyzer"

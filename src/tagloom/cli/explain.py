@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from tagloom.cli import options, output
 from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.inputs import finite_number
 from tagloom.features.template import Template
 from tagloom.formats.text import STANDARD_INPUT, read_blocks
 from tagloom.tasks.analysis.analyzer import Analyzer
@@ -60,7 +61,7 @@ def explain(
         explanation = estimator.explain(_items(estimator, text, characters), labels)
     else:
         label = None if expected is None else _labels(estimator, [expected])[0]
-        explanation = estimator.explain(text if estimator.features else _parsed(text), label)
+        explanation = estimator.explain(_sample(estimator, text), label)
     output.write(output.json_line(explanation.as_dict()) if json else explanation.to_text(top))
 
 
@@ -87,6 +88,17 @@ def _items(tagger: Tagger, text: str, characters: bool) -> Any:
     if tagger.layout and tagger.layout.tag is not None:
         return [tuple(_cells(token, 2)) for token in tokens]
     return tokens
+
+
+def _sample(classifier: Any, text: str) -> Any:
+    sample = text if classifier.features else _parsed(text)
+    if count := getattr(classifier, "n_features_in_", 0):
+        numbers = list(map(finite_number, sample)) if isinstance(sample, list) else []
+        require(
+            len(numbers) == count and None not in numbers,
+            f"this classifier takes a JSON list of {count} numbers, not {excerpt(text)}",
+        )
+    return sample
 
 
 def _cells(token: str, count: int) -> list[str]:
