@@ -1,6 +1,7 @@
 """What holds for any text, and the faults that users of other segmenters report."""
 
 import pickle
+import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -182,3 +183,14 @@ def test_threads_share_a_model_that_is_being_edited(bundled):
             bundled.add_word(f"甲{number}乙{number}")
             bundled.partial_fit([[chr(0x3400 + number) * 2, chr(0x3800 + number)]])
         assert all(result == expected for result in results)
+
+
+def test_shared_strings_are_never_mixed_up(bundled):
+    """Far more short words than the table of shared strings has slots, and near misses too."""
+    chooser = random.Random(0)
+    alphabet = "\0\x01a\u4e00\u4e01\U0010ffff" + "".join(map(chr, range(0x5000, 0x5040)))
+    words = {"".join(chooser.choices(alphabet, k=chooser.randint(1, 5))) for _ in range(40_000)}
+    bundled.add_words(words)
+    text = " ".join(sorted(words) * 2)
+    for tokens in (bundled.cut(text), [word for word, _, _ in bundled.tokenize(text)]):
+        assert tokens[::2] == sorted(words) * 2

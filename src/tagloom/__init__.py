@@ -1,22 +1,23 @@
 """Word segmentation and sequence labelling with linear models."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
-from tagloom import cluster, compat, metrics
 from tagloom.core.errors import NotFittedError, TagloomError
-from tagloom.features.functions import FeatureFunctions
-from tagloom.features.template import Template
-from tagloom.formats.columns import read_columns
-from tagloom.formats.table import read_samples
-from tagloom.formats.words import read_tagged, read_words
-from tagloom.tasks.analysis.analyzer import Analyzer
 from tagloom.tasks.loading import analyze, cut, load
-from tagloom.tasks.segmentation.segmenter import Segmenter
-from tagloom.tasks.structured import StructuredPerceptron
-from tagloom.tasks.tagging.tagger import Tagger
 
 if TYPE_CHECKING:
+    from tagloom import cluster, compat, metrics
+    from tagloom.features.functions import FeatureFunctions
+    from tagloom.features.template import Template
+    from tagloom.formats.columns import read_columns
+    from tagloom.formats.table import read_samples
+    from tagloom.formats.words import read_tagged, read_words
+    from tagloom.tasks.analysis.analyzer import Analyzer
     from tagloom.tasks.classification.classifier import Classifier
+    from tagloom.tasks.segmentation.segmenter import Segmenter
+    from tagloom.tasks.structured import StructuredPerceptron
+    from tagloom.tasks.tagging.tagger import Tagger
 
 __all__ = [
     "Analyzer",
@@ -40,10 +41,31 @@ __all__ = [
     "read_words",
 ]
 
+# These are imported on first use, so that each job pays only for what it needs.
+_PACKAGES = ("cluster", "compat", "metrics")
+_MODULES = {
+    "Analyzer": "tasks.analysis.analyzer",
+    "Classifier": "tasks.classification.classifier",
+    "FeatureFunctions": "features.functions",
+    "Segmenter": "tasks.segmentation.segmenter",
+    "StructuredPerceptron": "tasks.structured",
+    "Tagger": "tasks.tagging.tagger",
+    "Template": "features.template",
+    "read_columns": "formats.columns",
+    "read_samples": "formats.table",
+    "read_tagged": "formats.words",
+    "read_words": "formats.words",
+}
+
 
 def __getattr__(name: str) -> Any:
-    if name == "Classifier":  # It needs scikit-learn, which is slow to import.
-        from tagloom.tasks.classification.classifier import Classifier
+    if name in _PACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return globals()[name]
 
-        return Classifier
-    raise AttributeError(f"module 'tagloom' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -4,7 +4,7 @@ Each label has just two possible predecessors, so one bit records the choice. Th
 of `viterbi`, and the tests hold the two together.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,27 +34,30 @@ def labels_of(ends: Array) -> Array:
     return np.array([M, B, E, S], np.int32)[begins + 2 * ends.view(np.uint8)]
 
 
-@inline
-def start_scores(weights: Array, states: Array) -> Any:
-    """The forward scores at the first character."""
-    return load(weights, 16, FOUR) + load(_JOINT_SCORES, CUT * 4, FOUR) + load(states, 0, FOUR)
+class Steps(NamedTuple):
+    """Vectors of scores. Lane y of `lower` is the step to y from B or E, of `upper` from M or S."""
+
+    start: Any
+    lower: Any
+    upper: Any
 
 
 @inline
-def advance(weights: Array, forward: Any, states: Array, joints: Array, choices: Array) -> Any:
-    """Carry `forward` over `len(joints)` more characters, and record each choice."""
-    # Lane y of `lower` is the transition to y from B or E, of `upper` from M or S.
-    inside = load(_JOINT_SCORES, JOIN * 4, FOUR)
-    between = load(_JOINT_SCORES, CUT * 4, FOUR)
+def steps_of(weights: Array) -> Steps:
+    inside, between = load(_JOINT_SCORES, JOIN * 4, FOUR), load(_JOINT_SCORES, CUT * 4, FOUR)
     lower = simd.maximum(load(weights, B * 4, FOUR) + inside, load(weights, E * 4, FOUR) + between)
     upper = simd.maximum(load(weights, M * 4, FOUR) + inside, load(weights, S * 4, FOUR) + between)
-    for t in range(unsigned(len(joints))):
-        from_lower = shuffle(forward, E, B, B, E) + lower
-        from_upper = shuffle(forward, S, M, M, S) + upper
-        choices[t] = simd.greater_bits(from_upper, from_lower)
-        here = load(states, t << unsigned(2), FOUR) + load(_JOINT_SCORES, joints[t] * 4, FOUR)
-        forward = simd.maximum(from_upper, from_lower) + here
-    return forward - simd.largest(forward)  # Only differences matter, and float32 has few digits.
+    return Steps(load(weights, 16, FOUR) + between, lower, upper)
+
+
+@inline
+def advance(steps: Steps, forward: Any, states: Any, joint: int) -> tuple[Any, int]:
+    """The forward scores one character on, and the choice made for each label."""
+    # `here` is added to both sides, so that the next character waits for one addition less.
+    here = states + load(_JOINT_SCORES, joint * 4, FOUR)
+    from_lower = shuffle(forward, E, B, B, E) + (steps.lower + here)
+    from_upper = shuffle(forward, S, M, M, S) + (steps.upper + here)
+    return simd.maximum(from_upper, from_lower), simd.greater_bits(from_upper, from_lower)
 
 
 @inline

@@ -11,7 +11,7 @@ can matter only where β_t / c_t is huge. In that case the sequence is done agai
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Trellis(NamedTuple):
     incoming: Array  # ψ, then γ
     marginals: Array  # β, then P(y_t)
     inverse_scales: Array  # 1 / c
-    pairs: Array  # labels × width
+    pairs: Array  # labels × width: M transposed, then P(y_{t−1}, y_t)
 
     @classmethod
     def sized(cls, chain: Chain, length: int) -> "Trellis":
@@ -108,6 +108,30 @@ def _edge_potentials(chain: Chain, corpus: Corpus, position: int, edges: Array) 
 
 
 @inline
+def _product(chain: Chain, vector: Array, at: int, matrix: Array, y: int) -> Any:
+    """Σ_p vector[at + p] · matrix[p, y:]. Two sums, as each addition waits for the last."""
+    width, lanes, is_odd = width_of(chain), chain.lanes, chain.n_labels & 1
+    even, odd = load(matrix, y, lanes) * vector[unsigned(at)], splat(0, matrix, lanes)
+    for pair in range(chain.n_labels - 1 >> 1):
+        p = 2 * pair + 1
+        odd += load(matrix, p * width + y, lanes) * vector[unsigned(at + p)]
+        even += load(matrix, (p + 1) * width + y, lanes) * vector[unsigned(at + p + 1)]
+    if not is_odd:
+        p = chain.n_labels - 1
+        odd += load(matrix, p * width + y, lanes) * vector[unsigned(at + p)]
+    return even + odd
+
+
+@inline
+def _transpose(chain: Chain, matrix: Array, out: Array) -> None:
+    width = width_of(chain)
+    for y in range(chain.n_labels):
+        store(out, (y + 1) * width - len(chain.lanes), splat(0, out, chain.lanes))  # the padding
+        for p in range(chain.n_labels):
+            out[unsigned(y * width + p)] = matrix[unsigned(p * width + y)]
+
+
+@inline
 def _forward(
     chain: Chain, corpus: Corpus, first: int, length: int, trellis: Trellis, largest_safe: float
 ) -> float:
@@ -123,9 +147,7 @@ def _forward(
         before, here = (t - 1) * width, t * width
         sums = splat(0, alpha, lanes)
         for y in range(0, width, len(lanes)):
-            arriving = splat(t == 0, alpha, lanes)
-            for p in range(chain.n_labels if t else 0):
-                arriving += load(edges, p * width + y, lanes) * alpha[unsigned(before + p)]
+            arriving = _product(chain, alpha, before, edges, y) if t else splat(1, alpha, lanes)
             arriving = arriving * load(psi, here + y, lanes)
             store(alpha, here + y, arriving)
             sums += arriving
@@ -163,12 +185,10 @@ def _backward(
             break
         if edges_vary(corpus):
             _edge_potentials(chain, corpus, first + t, edges)
-        store(beta, here - len(lanes), splat(0, beta, lanes))  # the padding
-        for p in range(chain.n_labels):
-            leaving = load(edges, p * width, lanes) * load(gamma, here, lanes)
-            for y in range(len(lanes), width, len(lanes)):
-                leaving += load(edges, p * width + y, lanes) * load(gamma, here + y, lanes)
-            beta[unsigned(before + p)] = simd.total(leaving)
+        if t == length - 1 or edges_vary(corpus):
+            _transpose(chain, edges, trellis.pairs)
+        for p in range(0, width, len(lanes)):
+            store(beta, before + p, _product(chain, gamma, here, trellis.pairs, p))
     return True
 
 

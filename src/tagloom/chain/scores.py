@@ -11,6 +11,7 @@ from tagloom.native.casts import single, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
 from tagloom.native.simd import load, prefetch, splat, store
 
+_CACHED = 500_000  # So few weights stay in the cache by themselves.
 _STAGE = 16  # positions whose weights are fetched together
 
 
@@ -61,25 +62,30 @@ def _weigh_row(
     # out[slot] = Σ_k value_k · w[attribute_k, slot]
     weights, lanes = chain.weights, chain.lanes
     for block in range(0, n_slots, len(lanes)):
+        store(out, at + block, splat(0, weights, lanes))
+    for block in range(0, n_slots, len(lanes)):
         scores = splat(0, weights, lanes)
         for k in row_of(rows, position):
             start, count = run_of(runs, attribute_of(rows, position, k), n_slots)
             if count == DENSE:
                 scores += load(weights, start + block, lanes) * value_of(rows, k)
-        store(out, at + block, scores)
-    if len(runs.entries):
-        for k in row_of(rows, position):
-            start, count = run_of(runs, attribute_of(rows, position, k), n_slots)
-            for entry in range(unsigned(start), unsigned(start + max(count, 0))):
-                weight = weights[unsigned(runs.entries[entry, 1])]
-                out[unsigned(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
+            elif block == 0:
+                for entry in range(unsigned(start), unsigned(start + count)):
+                    weight = weights[unsigned(runs.entries[entry, 1])]
+                    out[unsigned(at + runs.entries[entry, 0])] += weight * value_of(rows, k)
+        store(out, at + block, load(out, at + block, lanes) + scores)
 
 
 @inline
 def _expect_weights(chain: Chain, rows: Rows, start: int, stop: int) -> None:
     """Sparse weights are three cache misses away. Loops with no branches let the misses overlap."""
     table, entries = chain.states.table, chain.states.entries
-    if len(entries) and len(rows.offsets) and len(rows.window) == 0:
+    if (
+        len(entries)
+        and len(chain.weights) > _CACHED
+        and len(rows.offsets)
+        and len(rows.window) == 0
+    ):
         attributes = rows.attributes[rows.offsets[start] : rows.offsets[stop]]
         for attribute in attributes:
             prefetch(table, 2 * attribute)
@@ -91,10 +97,22 @@ def _expect_weights(chain: Chain, rows: Rows, start: int, stop: int) -> None:
                 prefetch(chain.weights, index + y * is_dense)
 
 
+@inline
+def _expect_window(chain: Chain, rows: Rows, start: int, stop: int) -> None:
+    """Neighbours share their n-grams, so each position brings just one: the furthest ahead."""
+    newest = 0
+    for k in range(len(rows.window)):
+        newest = k if rows.window[k, 0] > rows.window[newest, 0] else newest
+    for t in range(start, stop if len(rows.window) else start):
+        attribute = attribute_of(rows, t, newest)
+        prefetch(chain.weights, run_of(chain.states, attribute, width_of(chain))[0])
+
+
 @subroutine
 def score_states(chain: Chain, rows: Rows, first: int, length: int, states: Array) -> None:
     """Fill `states`. The start state and what is barred at either end are folded in."""
     width, lanes = width_of(chain), chain.lanes
+    _expect_window(chain, rows, first, first + length)
     for start in range(0, length, _STAGE):
         stop = min(start + _STAGE, length)
         _expect_weights(chain, rows, first + start, first + stop)

@@ -21,10 +21,12 @@ def analyze(
         bool, Option("--json", help="A JSON object for each line, with offsets and whitespace.")
     ] = False,
     encoding: options.Encoding = "utf-8",
+    jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Write word/POS, with brackets round long entities. The default models are for Chinese."""
     analyzer = Analyzer.load(model) if model else Analyzer.pretrained()
+    analyzer.set_params(n_jobs=jobs)
     for path in dictionary or ():
         analyzer.load_dictionary(
             path, format=dictionary_format, encoding=dictionary_encoding or encoding

@@ -1,5 +1,7 @@
 """The `tagloom` command: its subcommands, and how it ends."""
 
+import gc
+import importlib
 import os
 import sys
 import warnings
@@ -7,31 +9,32 @@ from typing import Annotated
 
 import typer
 
-from tagloom.cli import analyze, classify, evaluate, explain, inspect, segment, tag, train
 from tagloom.cli.output import say, write
 from tagloom.cli.usage import epilog
 from tagloom.core.errors import TagloomError
 
 BAD_INPUT = 1
 
-app = typer.Typer(
-    help="Word segmentation and sequence labelling with linear models.",
-    epilog=epilog("tagloom"),
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-for command in (
-    segment.segment,
-    analyze.analyze,
-    tag.tag,
-    classify.classify,
-    evaluate.evaluate,
-    explain.explain,
-    inspect.inspect,
-):
-    app.command(epilog=epilog(command.__name__))(command)
-app.add_typer(train.app, name="train")
+_COMMANDS = ("segment", "analyze", "tag", "classify", "evaluate", "explain", "inspect", "train")
+
+
+def application(first_argument: str = "") -> typer.Typer:
+    """If the argument names a command, the others are left out, as they take time to import."""
+    app = typer.Typer(
+        help="Word segmentation and sequence labelling with linear models.",
+        epilog=epilog("tagloom"),
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+        callback=_options,
+    )
+    for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
+        module = importlib.import_module(f"{__package__}.{name}")
+        if name == "train":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(epilog=epilog(name))(getattr(module, name))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,7 +45,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -54,6 +56,11 @@ def _options(
 def main() -> None:
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115
     warnings.showwarning = say  # type: ignore[assignment]
+    # Imports make many objects and no garbage. Searching them would add a fifth to start-up.
+    gc.disable()
+    app = application(*sys.argv[1:2])
+    gc.freeze()
+    gc.enable()
     try:
         app(prog_name="tagloom")
     except (TagloomError, OSError, MemoryError) as error:

@@ -13,13 +13,21 @@ _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 _NUMBER = re.compile(r"[-+][0-9.]*")
 
 
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
 def write(text: str) -> None:
-    """Write at once, so that the other end of a pipe can answer line by line."""
+    write_bytes(encoded(text))
+
+
+def write_bytes(data: bytes) -> None:
+    """Write UTF-8 at once, so that the other end of a pipe can answer line by line."""
     require(sys.stdout, "standard output is closed")
     if sys.stdout.isatty():
-        text = printable(text)
+        data = printable(data.decode("utf-8", "backslashreplace")).encode()
     try:
-        sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+        sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except OSError as error:
         # What could not be written would be tried again at exit, with a traceback.

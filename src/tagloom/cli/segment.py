@@ -39,19 +39,20 @@ def segment(
                 path, hint=hint, format=dictionary_format, encoding=dictionary_encoding or encoding
             )
 
-    def render(block: str) -> str:
+    def render(block: str) -> tuple[bytes, int]:
         if not (json or search):
-            return segmenter.cut_lines(block)
-        lines = (segmenter.cut(line, search=search) for line in block[:-1].split("\n"))
-        return "".join(map(output.json_line if json else _spaced, lines))
+            return segmenter.cut_lines_to_utf8(block), block.count("\n")
+        lines = [segmenter.cut(line, search) for line in block[:-1].split("\n")]
+        text = "".join(map(output.json_line if json else _spaced, lines))
+        return output.encoded(text), len(lines)
 
     for file in files or [STANDARD_INPUT]:
         # Threads read ahead. On a pipe or terminal that would hold back an answer that is due.
         n_jobs = jobs if is_stored(file) else 1
         with counting_lines(file, quiet=quiet) as advance:
-            for text in stream_map(render, read_blocks(file, encoding), n_jobs):
-                output.write(text)
-                advance(text.count("\n"))
+            for data, n_lines in stream_map(render, read_blocks(file, encoding), n_jobs):
+                output.write_bytes(data)
+                advance(n_lines)
 
 
 def _spaced(tokens: list[str]) -> str:

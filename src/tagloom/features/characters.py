@@ -13,15 +13,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagloom.core.arrays import Array
+from tagloom.core.arrays import Array, within
+from tagloom.core.errors import require
 from tagloom.core.rows import Rows, require_addressable
 from tagloom.features.lexicon import TIER_BITS, measure_reach
-from tagloom.features.pair_index import PairIndex, expect, find, number
-from tagloom.features.trie import TrieView, Walks
+from tagloom.features.pair_index import ABSENT, PairIndex, expect, find_at, number
+from tagloom.features.trie import WALK_BYTES, TrieView, Walks, begin_walks, carve_walks
 from tagloom.features.unicode import CLASS_BITS, CLASS_MASK, N_CODE_POINTS
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel
 from tagloom.native.memory import carve
+from tagloom.native.simd import equal, lanes, load, store
 
 PAD = N_CODE_POINTS  # stands around a text and for whitespace; no character has this code
 _ALONE = -1  # the first half of a single character's key
@@ -39,52 +41,74 @@ _FIRST_REPEAT = 1 << 3 * CLASS_BITS
 _FIRST_REACH = _FIRST_REPEAT + 32
 _REACHES = 1 << TIER_BITS
 FIRST_NGRAM = _FIRST_REACH + 3 * _REACHES
+_SIXTEEN = lanes(16)
+
+
+class Ngrams(NamedTuple):
+    """The numbers of characters and of pairs."""
+
+    keys: PairIndex  # of both: a character is the second half of its key
+    characters: Array  # int32: their numbers again, by code, which spares a search
+
+    @classmethod
+    def of(cls, index: PairIndex) -> "Ngrams":
+        keys, characters = index.listed(), np.zeros(PAD + 1, np.int32)
+        singles = np.flatnonzero(keys[:, 0] == _ALONE)
+        require(within(keys[singles, 1], 0, PAD), "it has a feature of no character")
+        characters[keys[singles, 1]] = singles + 1
+        return cls(index, characters)
+
+    def with_room(self, extra: int) -> "Ngrams":
+        index = self.keys.with_room(extra)
+        return self if index is self.keys else Ngrams.of(index)
 
 
 class CharacterTables(NamedTuple):
     full: bool
     properties: Array  # see `unicode`
     folds: Array  # int32, for each code point; xor it with this to fold it
-    ngrams: Array  # the buckets of a `PairIndex`
+    characters: Array  # see `Ngrams`
+    buckets: Array  # of the n-grams' `PairIndex`
     lexicon: TrieView
 
 
 class Observation(NamedTuple):
-    """What a text shows. Character t is at t + 2, amid padding, except in `reach`."""
+    """What a text shows. In the first four, character t is at t + 2, amid padding."""
 
     folded: Array
     classes: Array
     characters: Array  # the first attribute of each character
     pairs: Array  # the first attribute of the pair that starts there
+    contexts: Array  # three classes and, above them, the pattern of repeats
     reach: Array
     walks: Walks
 
 
 # An observation of n characters takes `BYTES_PER_OBSERVED * (n + SLACK)` bytes at most.
-BYTES_PER_OBSERVED, SLACK = 7 * 4, 10
+BYTES_PER_OBSERVED, SLACK = 6 * 4 + WALK_BYTES, 20
 
 
 @inline
 def carve_observation(block: Array, at: int, length: int) -> Observation:
-    folded, at = carve(block, at, length + 4, np.int32)
-    classes, at = carve(block, at, length + 4, np.int32)
+    folded, at = carve(block, at, length + 20, np.int32)
+    classes, at = carve(block, at, length + 20, np.int32)
     characters, at = carve(block, at, length + 4, np.int32)
     pairs, at = carve(block, at, length + 4, np.int32)
+    contexts, at = carve(block, at, length + 16, np.int32)
     reach, at = carve(block, at, length + 16, np.int32)
-    starts, at = carve(block, at, length + 4, np.int32)
-    nodes, at = carve(block, at, length + 4, np.int32)
-    return Observation(folded, classes, characters, pairs, reach, Walks(starts, nodes))
+    walks = carve_walks(block, at, length)
+    return Observation(folded, classes, characters, pairs, contexts, reach, walks)
 
 
 @inline
 def _fold(tables: CharacterTables, codes: Array, seen: Observation) -> None:
     for t in (0, 1, len(codes) + 2, len(codes) + 3):
-        seen.folded[t], seen.classes[t] = PAD, 0
+        seen.folded[unsigned(t)], seen.classes[unsigned(t)] = PAD, 0
     for t in range(unsigned(len(codes))):
         code, at = np.uint32(codes[t]), t + unsigned(2)
         character_class = tables.properties[code] & CLASS_MASK
-        seen.folded[at] = codes[t] ^ tables.folds[code] if character_class else PAD
-        seen.classes[at] = character_class
+        folded = codes[t] ^ tables.folds[code]
+        seen.folded[at], seen.classes[at] = folded if character_class else PAD, character_class
 
 
 @inline
@@ -92,13 +116,29 @@ def observe_ngrams(tables: CharacterTables, codes: Array, seen: Observation) -> 
     _fold(tables, codes, seen)
     for at in range(unsigned(len(codes) + 3)):
         code, following = seen.folded[at], seen.folded[at + unsigned(1)]
-        expect(tables.ngrams, code, following)
-        expect(tables.lexicon.buckets, ~code, following)
-    for at in range(unsigned(len(codes) + 3)):
-        seen.characters[at] = FIRST_NGRAM + PLACES * find(tables.ngrams, _ALONE, seen.folded[at])
+        seen.pairs[at] = expect(tables.buckets, code, following)
+        seen.characters[at] = FIRST_NGRAM + PLACES * tables.characters[np.uint32(code)]
+    if tables.full:  # Meanwhile, the buckets arrive.
+        _begin_further(tables, len(codes), seen)
     for at in range(unsigned(len(codes) + 3)):
         code, following = seen.folded[at], seen.folded[at + unsigned(1)]
-        seen.pairs[at] = FIRST_NGRAM + PLACES * find(tables.ngrams, code, following)
+        pair = find_at(tables.buckets, seen.pairs[at], code, following)
+        seen.pairs[at] = FIRST_NGRAM + PLACES * pair
+
+
+@inline
+def _begin_further(tables: CharacterTables, length: int, seen: Observation) -> None:
+    folded, classes = seen.folded, seen.classes
+    begin_walks(tables.lexicon, folded[2 : length + 2], length, seen.walks)
+    for t in range(0, length, 16):
+        before, here = load(folded, t + 1, _SIXTEEN), load(folded, t + 2, _SIXTEEN)
+        after = load(folded, t + 3, _SIXTEEN)
+        context = equal(here, before) + equal(here, after) * 2 + equal(before, after) * 4
+        context += equal(here, load(folded, t, _SIXTEEN)) * 8
+        context += equal(here, load(folded, t + 4, _SIXTEEN)) * 16
+        for offset in range(1, 4):
+            context = context * (1 << CLASS_BITS) + load(classes, t + offset, _SIXTEEN)
+        store(seen.contexts, t, context)
 
 
 @inline
@@ -121,19 +161,10 @@ def basic_attribute(seen: Observation, t: int, k: int) -> int:
 
 @inline
 def further_attributes(seen: Observation, t: int) -> tuple[int, ...]:
-    classes, folded, reach = seen.classes, seen.folded, _near(seen.reach, t, -2)
-    before, here, after = _near(folded, t, -1), _near(folded, t, 0), _near(folded, t, 1)
-    repeats = (
-        (here == before)
-        + 2 * (here == after)
-        + 4 * (before == after)
-        + 8 * (here == _near(folded, t, -2))
-        + 16 * (here == _near(folded, t, 2))
-    )
-    two_classes = _near(classes, t, -1) << CLASS_BITS | _near(classes, t, 0)
+    context, reach = _near(seen.contexts, t, -2), _near(seen.reach, t, -2)
     return (
-        two_classes << CLASS_BITS | _near(classes, t, 1),
-        _FIRST_REPEAT + repeats,
+        context & _FIRST_REPEAT - 1,
+        _FIRST_REPEAT + (context >> 3 * CLASS_BITS),
         _FIRST_REACH + (reach & _REACHES - 1),
         _FIRST_REACH + _REACHES + (reach >> TIER_BITS & _REACHES - 1),
         _FIRST_REACH + 2 * _REACHES + (reach >> 2 * TIER_BITS),
@@ -176,7 +207,7 @@ def renumbered(rows: Rows, numbers: Array) -> Rows:
 
 
 def write_ngrams(
-    tables: CharacterTables, ngrams: PairIndex, texts: Texts, span: tuple[int, int], rows: Rows
+    tables: CharacterTables, ngrams: Ngrams, texts: Texts, span: tuple[int, int], rows: Rows
 ) -> None:
     """Number the n-grams of a range of texts, and write them to their records."""
     _write_ngrams(tables, ngrams, texts, span, _room(texts, span), rows)
@@ -195,24 +226,24 @@ def _room(texts: Texts, span: tuple[int, int]) -> Array:
 
 @kernel
 def _write_ngrams(
-    tables: CharacterTables, ngrams: PairIndex, texts: Texts, span: tuple[int, int], block: Array,
+    tables: CharacterTables, ngrams: Ngrams, texts: Texts, span: tuple[int, int], block: Array,
     rows: Rows,
 ) -> None:  # fmt: skip
     record = 2 + N_FURTHER * tables.full
     for text in range(*span):
         first, length = texts.bounds[text], texts.bounds[text + 1] - texts.bounds[text]
-        seen, records = (
-            carve_observation(block, 0, length),
-            (first + _SPARE_RECORDS * text) * record,
-        )
+        seen = carve_observation(block, 0, length)
+        records = (first + _SPARE_RECORDS * text) * record
         _fold(tables, texts.codes[first : first + length], seen)
         for t in range(length + _SPARE_RECORDS):
-            expect(ngrams.buckets, seen.folded[t], seen.folded[t + 1])
+            expect(ngrams.keys.buckets, seen.folded[t], seen.folded[t + 1])
         for t in range(length + _SPARE_RECORDS):
-            character = number(ngrams, _ALONE, seen.folded[t])
-            pair = number(ngrams, seen.folded[t], seen.folded[t + 1])
-            rows.attributes[records + t * record + _CHARACTER] = FIRST_NGRAM + PLACES * character
-            rows.attributes[records + t * record + _PAIR] = FIRST_NGRAM + PLACES * pair
+            code, at = seen.folded[t], records + t * record
+            if ngrams.characters[code] == ABSENT:
+                ngrams.characters[code] = number(ngrams.keys, _ALONE, code)
+            pair = number(ngrams.keys, code, seen.folded[t + 1])
+            rows.attributes[at + _CHARACTER] = FIRST_NGRAM + PLACES * ngrams.characters[code]
+            rows.attributes[at + _PAIR] = FIRST_NGRAM + PLACES * pair
         for t in range(length):
             rows.offsets[first + t] = records + t * record
 
@@ -225,6 +256,7 @@ def _write_further(
         first, length = texts.bounds[text], texts.bounds[text + 1] - texts.bounds[text]
         seen = carve_observation(block, 0, length)
         _fold(tables, texts.codes[first : first + length], seen)
+        _begin_further(tables, length, seen)
         observe_words(tables, texts.parts[text], length, seen)
         for t in range(length):
             for k, attribute in enumerate(further_attributes(seen, t)):

@@ -153,6 +153,7 @@ def read_items(
     prefixes = Names(prefix, names.starts)
     count = at = offsets[0] = names.starts[0] = 0
     for t in range(len(offsets) - 1):
+        _expect_items(items, t, len(offsets) - 1, exact, cursor)
         item, k, cursor[0], n_prefix, top = cpython.list_item(items, t), 0, 0, 0, 0
         size = _size_of(item, exact)
         while k != size or top:
@@ -191,6 +192,18 @@ def read_items(
             at, count = end_name(names, count, at), count + 1
         offsets[t + 1] = count
     return DONE, 0
+
+
+@inline
+def _expect_items(items: object, t: int, count: int, exact: Array, cursor: Array) -> None:
+    """Each value is an object of its own, seldom in the cache, so fetch them an item ahead."""
+    for ahead in range(t + 3 if t else 1, min(t + 4, count)):
+        cpython.expect(cpython.list_item(items, ahead))
+    for ahead in range(t + 1 if t else 0, min(t + 2, count)):
+        item, cursor[0] = cpython.list_item(items, ahead), 0
+        for k in range(_size_of(item, exact)):
+            key, value = _entry(item, k, exact, cursor)
+            cpython.expect(key if cpython.is_null(value) else value)
 
 
 @inline

@@ -8,9 +8,10 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.core.limits import LONGEST_LEXICON_MATCH
-from tagloom.features.trie import TrieView, Walks, begin_walks, extend_walks
+from tagloom.features.trie import TrieView, Walks, extend_walk, n_blocks
 from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, kernel
+from tagloom.native.simd import lanes, lowest_bit, splat, store
 
 # Marks in the lexicon's trie. A hint counts in every tier.
 TRAINED, LISTED, COMMON, HINT = 1, 2, 4, 8
@@ -28,6 +29,7 @@ _PART_SHIFT, _PART_BITS = 4, 0xF0
 TIER_BITS = 9
 _BEGINS, _ENDS, _SPANS = 0, 3, 6
 _IN_EVERY_FIELD = 0o111_111_111
+_SIXTEEN = lanes(16)
 
 
 def _tier_fields() -> Array:
@@ -69,24 +71,27 @@ def forget_parts(marks: Array) -> None:
 
 @inline
 def measure_reach(lexicon: TrieView, part: int, folded: Array, walks: Walks, reach: Array) -> None:
-    """Fill `reach` for each position of `folded`. Longer words come later, and so prevail."""
-    for t in range(unsigned(len(folded))):
-        reach[t] = 0
-    count = len(folded)
-    begin_walks(folded, count, walks)
-    length = 2
-    while count and length <= LONGEST_LEXICON_MATCH:
-        count = extend_walks(lexicon, folded, length, count, walks)
-        lengths = min(length, 7) * _IN_EVERY_FIELD
-        for walk in range(unsigned(count)):
-            start = walks.starts[walk]
-            marks = lexicon.marks[np.uint32(walks.nodes[walk])]
-            fields = _TIER_FIELDS[unsigned(part * 256 + marks)]
-            _overwrite(reach, start, fields << _BEGINS, lengths)
-            _overwrite(reach, start + length - 1, fields << _ENDS, lengths)
-            for t in range(start + 1, start + length - 1):
-                _overwrite(reach, t, fields << _SPANS, lengths)
-        length += 1
+    """Fill `reach`, with 16 items to spare, from walks that have begun. Longer words prevail."""
+    for t in range(0, len(folded), 16):
+        store(reach, t, splat(0, reach, _SIXTEEN))
+    for length in range(2, LONGEST_LEXICON_MATCH + 1):
+        lengths, any_going = min(length, 7) * _IN_EVERY_FIELD, 0
+        for block in range(n_blocks(len(folded))):
+            alive, going = walks.alive[block], 0
+            while alive:
+                bit, alive = lowest_bit(alive), alive & alive - 1
+                start = 64 * block + bit
+                marks, goes_on = extend_walk(lexicon, folded, start, length, walks)
+                going |= goes_on << bit
+                fields = _TIER_FIELDS[unsigned(part * 256 + marks)]
+                _overwrite(reach, start, fields << _BEGINS, lengths)
+                _overwrite(reach, start + length - 1, fields << _ENDS, lengths)
+                for t in range(start + 1, start + length - 1):
+                    _overwrite(reach, t, fields << _SPANS, lengths)
+            walks.alive[block] = going
+            any_going |= going
+        if not any_going:
+            break
 
 
 @inline

@@ -3,6 +3,9 @@
 It holds character n-grams and the edges of tries. A bucket is one cache line of 16 int32:
 five first halves, five second halves, their five numbers, and a flag that says the bucket has
 overflowed into the next. A look-up compares all five at once, with no unpredictable branch.
+
+Each bucket also has a Bloom filter of 16 bits. The filters stay in the cache where the buckets do
+not, and they turn away nine in ten of the pairs that are absent.
 """
 
 from typing import NamedTuple
@@ -25,6 +28,7 @@ _EIGHT = simd.lanes(8)
 
 class PairIndex(NamedTuple):
     buckets: Array
+    filters: Array  # uint16
     pairs: Array  # int32, (capacity + 1, 2); row n is the pair numbered n
     filled: Array  # int64, one item, so that kernels can raise it
 
@@ -36,6 +40,7 @@ class PairIndex(NamedTuple):
         # Two pairs to a bucket at most: then under one bucket in fifty overflows.
         index = cls(
             aligned_zeros((capacity // 2 + 1) * _BUCKET, np.int32),
+            np.zeros(capacity // 2 + 1, np.uint16),
             np.zeros((capacity + 1, 2), np.int32),
             np.zeros(1, np.int64),
         )
@@ -53,7 +58,7 @@ class PairIndex(NamedTuple):
         return len(self.pairs) - 1
 
     def copy(self) -> "PairIndex":
-        return PairIndex(aligned_copy(self.buckets), self.pairs.copy(), self.filled.copy())
+        return PairIndex(aligned_copy(self.buckets), *(array.copy() for array in self[1:]))
 
     def listed(self) -> Array:
         return self.pairs[1 : self.size + 1]
@@ -72,12 +77,13 @@ class PairIndex(NamedTuple):
 
 
 @inline
-def _home(buckets: Array, first: int, second: int) -> int:
-    key = (unsigned(np.uint32(first)) << unsigned(32)) | unsigned(np.uint32(second))
-    mixed = key * unsigned(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> unsigned(32))) * unsigned(0xD6E8FEB86659FD93)
-    n_buckets = unsigned(len(buckets) >> 4)
-    return signed(((mixed >> unsigned(32)) * n_buckets) >> unsigned(32)) * _BUCKET
+def _hashed(buckets: Array, first: int, second: int) -> tuple[int, int]:
+    """A pair's bucket, and its bit of that bucket's filter."""
+    # The factors are the inverse powers of the plastic number, which spread a grid evenly.
+    mixed = unsigned(np.int32(first)) * unsigned(0xC13FA9A902A6328F)
+    mixed += unsigned(np.int32(second)) * unsigned(0x91E10DA5C79E7B1D)
+    scaled = (mixed >> unsigned(32)) * unsigned(len(buckets) >> 4)
+    return signed(scaled >> unsigned(32)), signed(scaled >> unsigned(28)) & 15
 
 
 @inline
@@ -86,15 +92,34 @@ def _following(buckets: Array, at: int) -> int:
 
 
 @inline
-def expect(buckets: Array, first: int, second: int) -> None:
-    """Start to fetch the bucket of a pair that will be looked up soon."""
-    simd.prefetch(buckets, _home(buckets, first, second))
+def expect(buckets: Array, first: int, second: int) -> int:
+    """Start to fetch the bucket of a pair that will be looked up soon. Gives its place."""
+    bucket, _ = _hashed(buckets, first, second)
+    simd.prefetch(buckets, bucket * _BUCKET)
+    return bucket
+
+
+@inline
+def probe(buckets: Array, filters: Array, first: int, second: int) -> tuple[int, int]:
+    """`expect`, unless the pair is sure to be absent. Gives 1 if it may be there, and its place.
+
+    The place is for `find_at`. That of an absent pair is the first bucket, which is in the cache.
+    """
+    bucket, bit = _hashed(buckets, first, second)
+    likely = signed(filters[unsigned(bucket)]) >> bit & 1
+    simd.prefetch(buckets, (bucket & -likely) * _BUCKET)
+    return likely, bucket & -likely
 
 
 @inline
 def find(buckets: Array, first: int, second: int) -> int:
     """The number of a pair, or `ABSENT`."""
-    at = _home(buckets, first, second)
+    return find_at(buckets, _hashed(buckets, first, second)[0], first, second)
+
+
+@inline
+def find_at(buckets: Array, place: int, first: int, second: int) -> int:
+    at = place * _BUCKET
     while True:
         hits = simd.equal_bits(simd.load(buckets, at, _EIGHT), first)
         hits &= simd.equal_bits(simd.load(buckets, at + _SECONDS, _EIGHT), second)
@@ -109,10 +134,12 @@ def find(buckets: Array, first: int, second: int) -> int:
 def number(index: PairIndex, first: int, second: int) -> int:
     """The number of a pair, which is added if it is new."""
     buckets = index.buckets
-    found = find(buckets, first, second)
+    bucket, bit = _hashed(buckets, first, second)
+    found = find_at(buckets, bucket, first, second)
     if found != ABSENT:
         return found
-    at = _home(buckets, first, second)
+    index.filters[bucket] |= 1 << bit
+    at = bucket * _BUCKET
     while buckets[at + _NUMBERS + _SLOTS - 1] != ABSENT:
         buckets[at + _FLAG] = _OVERFLOWED
         at = _following(buckets, at)

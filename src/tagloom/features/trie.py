@@ -10,10 +10,10 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import require
-from tagloom.features.pair_index import ABSENT, PairIndex, find, number
+from tagloom.features.pair_index import ABSENT, PairIndex, find, find_at, number, probe
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
-from tagloom.native.simd import prefetch
+from tagloom.native.memory import carve
 
 ROOT = 0
 
@@ -24,6 +24,7 @@ class TrieView(NamedTuple):
     """What a search reads."""
 
     buckets: Array
+    filters: Array
     marks: Array  # uint8, for each node; 0 if no word ends there
 
 
@@ -36,7 +37,7 @@ class Trie:
             self.marks[1 : len(marks) + 1] = marks
 
     def view(self) -> TrieView:
-        return TrieView(self._index.buckets, self.marks)
+        return TrieView(self._index.buckets, self._index.filters, self.marks)
 
     def arrays(self) -> tuple[Array, Array]:
         """The arguments that make this trie again."""
@@ -71,38 +72,52 @@ def _walk_words(index: PairIndex, codes: Array, bounds: Array, add: bool, nodes:
 
 
 class Walks(NamedTuple):
-    """Searches in progress: where each began, and the node that it has reached."""
+    """A search from each position of a text. They all go one character deeper together.
 
-    starts: Array
-    nodes: Array
-
-
-@inline
-def begin_walks(codes: Array, count: int, walks: Walks) -> None:
-    """Start a search at each of the first `count` positions, one character deep."""
-    for t in range(unsigned(count)):
-        walks.starts[t], walks.nodes[t] = t, ~codes[t]
-
-
-@inline
-def extend_walks(trie: TrieView, codes: Array, length: int, count: int, walks: Walks) -> int:
-    """Take `count` searches on to `length` characters. Keep those that go on; return how many.
-
-    Going level by level makes the look-ups independent, so that their cache misses overlap.
+    That makes their look-ups independent, so that the cache misses overlap.
     """
-    while count and walks.starts[count - 1] + length > len(codes):
-        count -= 1
-    for walk in range(unsigned(count)):
-        code = codes[unsigned(walks.starts[walk] + length - 1)]
-        walks.nodes[walk] = find(trie.buckets, walks.nodes[walk], code)
-    # A loop of its own: a store whose address waits for a look-up would hold up the next ones.
-    kept = unsigned(0)
-    for walk in range(unsigned(count)):
-        node = walks.nodes[walk]
-        prefetch(trie.marks, node)
-        walks.starts[kept], walks.nodes[kept] = walks.starts[walk], node
-        kept += unsigned(node != ABSENT)
-    return signed(kept)
+
+    alive: Array  # int64: bit t % 64 of item t // 64 is set while the search from t goes on
+    nodes: Array  # that each has reached
+    places: Array  # of its next edge, for `find_at`
+
+
+WALK_BYTES = 9  # for each position, with 8 positions to spare
+
+
+@inline
+def carve_walks(block: Array, at: int, count: int) -> Walks:
+    alive, at = carve(block, at, n_blocks(count), np.int64)
+    nodes, at = carve(block, at, count, np.int32)
+    places, at = carve(block, at, count, np.int32)
+    return Walks(alive, nodes, places)
+
+
+@inline
+def n_blocks(count: int) -> int:
+    return count + 63 >> 6
+
+
+@inline
+def begin_walks(trie: TrieView, codes: Array, count: int, walks: Walks) -> None:
+    """Start a search at each of the first `count` positions, one character deep."""
+    for block in range(n_blocks(count)):
+        alive = 0
+        for t in range(min(64 * block + 64, count, len(codes) - 1) - 1, 64 * block - 1, -1):
+            at, node = unsigned(t), ~codes[unsigned(t)]
+            likely, place = probe(trie.buckets, trie.filters, node, codes[unsigned(t + 1)])
+            walks.nodes[at], walks.places[at], alive = node, place, 2 * alive + likely
+        walks.alive[block] = alive
+
+
+@inline
+def extend_walk(trie: TrieView, codes: Array, t: int, length: int, walks: Walks) -> tuple[int, int]:
+    """Take the search from t to `length` characters. Gives their marks, and 1 if it may go on."""
+    at, following = unsigned(t), min(t + length, len(codes) - 1)
+    node = find_at(trie.buckets, walks.places[at], walks.nodes[at], codes[unsigned(t + length - 1)])
+    likely, walks.places[at] = probe(trie.buckets, trie.filters, node, codes[unsigned(following)])
+    walks.nodes[at] = node
+    return signed(trie.marks[unsigned(node)]), likely & (node != ABSENT) & (following == t + length)
 
 
 @subroutine

@@ -10,8 +10,8 @@ from tagloom.core.errors import require
 from tagloom.core.limits import LARGEST_WEIGHT, MOST_LABELS
 from tagloom.features.names import Names
 from tagloom.formats import cqdb
+from tagloom.formats.model_file import CRFSUITE_MAGIC
 
-MAGIC = b"lCRF"
 STATE, TRANSITION = 0, 1
 # The source is an attribute or the previous label, and the target a label.
 FEATURE = np.dtype([("type", "<u4"), ("source", "<u4"), ("target", "<u4"), ("weight", "<f8")])
@@ -41,7 +41,9 @@ class Model(NamedTuple):
 
 
 def header_of(data: bytes) -> Header:
-    require(len(data) > _HEADER.size and data.startswith(MAGIC), "it is not a CRFsuite model")
+    require(
+        len(data) > _HEADER.size and data.startswith(CRFSUITE_MAGIC), "it is not a CRFsuite model"
+    )
     header = Header._make(_HEADER.unpack_from(data))
     require((header.type, header.version) == (b"FOMC", 100), "it is of an unknown CRFsuite version")
     require(header.size <= len(data), "it is cut short")
@@ -123,5 +125,5 @@ def write(model: Model) -> bytes:
         require(within(body, 0, 2**32 - 1), "CRFsuite's format cannot hold a model over 4 GB")
         parts.append(_CHUNK.pack(magic, lists[-1], n_offsets) + body.astype("<u4").tobytes())
     *starts, size = (_HEADER.size + offsets_of(map(len, parts))).tolist()
-    header = Header(MAGIC, size, b"FOMC", 100, 0, len(labels), n_attributes, *starts)
+    header = Header(CRFSUITE_MAGIC, size, b"FOMC", 100, 0, len(labels), n_attributes, *starts)
     return b"".join([_HEADER.pack(*header), *parts])

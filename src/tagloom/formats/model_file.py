@@ -21,6 +21,7 @@ from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.formats.text import PathLike, path_of, reporting_os_errors
 
 VERSION = 1
+CRFSUITE_MAGIC = b"lCRF"  # opens the one other format that loads
 
 Value = TypeVar("Value")
 

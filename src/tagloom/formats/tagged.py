@@ -18,7 +18,7 @@ class Tagged(NamedTuple):
     groups: list[tuple[int, int, str]]  # the first word in brackets, the one after the last, a tag
 
     def __str__(self) -> str:
-        tokens = [f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True)]
+        tokens = list(map("/".join, zip(self.words, self.tags, strict=True)))
         for start, end, tag in self.groups:
             tokens[start] = "[" + tokens[start]
             tokens[end - 1] += "]" + tag

@@ -16,6 +16,9 @@ ALIGNMENT = 32  # Vectors must be padded to a multiple of this.
 _LANES = simd.lanes(ALIGNMENT)
 _BLOCK = 64 * ALIGNMENT  # items to sum in the vectors' own precision, before moving to float64
 
+# More memories mean fewer iterations. So a small model has up to 60, and only a huge one under 15.
+_CHEAP_BYTES, _MOST_BYTES = 80 << 20, 512 << 20
+
 
 class _Step(NamedTuple):
     s: Array  # the change of the weights
@@ -24,8 +27,10 @@ class _Step(NamedTuple):
 
 
 class InverseHessian:
-    def __init__(self, memories: int, diagonal: Array) -> None:
+    def __init__(self, diagonal: Array) -> None:
         self._diagonal = diagonal  # the first guess, up to a factor
+        size = 2 * diagonal.nbytes + 1
+        memories = max(5, min(15, _MOST_BYTES // size), min(60, _CHEAP_BYTES // size))
         self._steps: deque[_Step] = deque(maxlen=memories)
 
     @property

@@ -26,7 +26,6 @@ from tagloom.learn.problem import (
 )
 
 _POWER = 0.3
-_MEMORIES, _FEWEST_MEMORIES, _MEMORY_BYTES = 15, 5, 1 << 29
 _LEAST_CURVATURE = 0.2
 _SUFFICIENT_DECREASE, _MOST_TRIALS = 1e-4, 20
 _NEGLIGIBLE_LOSS = 1e-6
@@ -80,8 +79,7 @@ def minimise(
     """Iterations from the weights `first`, of which only the `learnable` ones move."""
     objective, c1 = _Penalised(unpenalised, first[learnable], settings), float(settings.c1)
     point = objective.at(objective.start)
-    memories = min(_MEMORIES, max(_FEWEST_MEMORIES, _MEMORY_BYTES // (2 * point.u.nbytes + 1)))
-    hessian = InverseHessian(memories, objective.inverse_diagonal(point.u))
+    hessian = InverseHessian(objective.inverse_diagonal(point.u))
     losses: list[float] = []
     slope = _steepest(point, c1)
 

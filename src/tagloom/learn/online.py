@@ -28,6 +28,7 @@ from tagloom.learn.difference import Difference, collect_difference, merge_terms
 from tagloom.learn.dropout import each_epoch
 from tagloom.learn.problem import Pass, Problem, Settings, expect_examples
 from tagloom.native.jit import inline, kernel
+from tagloom.native.simd import prefetch
 
 _UNIT_STEP, _PASSIVE_AGGRESSIVE, _AROW = range(3)
 
@@ -217,6 +218,8 @@ def _update(
     deficit, norm = 0.0, 0.0
     for term in range(size):
         index = indices[term]
+        if rule.averaged:
+            prefetch(memory.lagged, index)
         deficit -= weights[index] * values[term]
         values[term] *= memory.learnable[index]
         norm += values[term] * values[term] * (memory.variances[index] if rule.step == _AROW else 1)

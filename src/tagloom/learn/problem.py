@@ -9,6 +9,7 @@ import numpy as np
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array, aligned_copy, batches, offsets_of, within
 from tagloom.core.rows import Examples
+from tagloom.native.casts import signed
 from tagloom.native.jit import inline
 from tagloom.native.simd import prefetch
 
@@ -16,6 +17,7 @@ from tagloom.native.simd import prefetch
 WORK_PER_CALL = 50_000_000
 
 _PERIOD = 10
+_LINES_AHEAD = 32  # of a coming sequence, to fetch into the cache
 _LARGEST_SINGLE = 1e5
 
 
@@ -69,10 +71,14 @@ def expect_examples(examples: Examples, order: Array, turn: int) -> None:
         prefetch(bounds, order[turn + 12])
         prefetch(examples.importance, order[turn + 12])
         prefetch(rows.offsets, min(bounds[order[turn + 8]], len(rows.offsets) - 1))
-        first = bounds[order[turn + 4]]
-        if first < len(examples.gold.codes) and rows.offsets[first] < len(rows.attributes):
-            prefetch(examples.gold.codes, first)
-            prefetch(rows.attributes, rows.offsets[first])
+        first, last = bounds[order[turn + 2]], bounds[order[turn + 2] + 1]
+        for t in range(first, min(last, first + _LINES_AHEAD * 16), 16):
+            prefetch(examples.gold.codes, t)
+            prefetch(rows.offsets, t)
+        first, last = bounds[order[turn + 1]], bounds[order[turn + 1] + 1]
+        start, stop = signed(rows.offsets[first]), signed(rows.offsets[max(first, last - 1)])
+        for at in range(start, min(stop + 1, start + _LINES_AHEAD * 16, len(rows.attributes)), 16):
+            prefetch(rows.attributes, at)
 
 
 def origin_of(weights: Array, settings: Settings) -> Array:

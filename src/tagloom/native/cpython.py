@@ -14,6 +14,7 @@ from tagloom.core.arrays import Array
 from tagloom.native.jit import inline
 from tagloom.native.memory import address_of, array_at
 from tagloom.native.objects import OBJECT
+from tagloom.native.simd import prefetch
 
 _SIZE, _INT = types.intp, types.int32
 
@@ -74,18 +75,27 @@ def put_number(mapping: object, key: object, number: float) -> bool:
 
 
 @inline
-def append_span(items: object, text: object, start: int, end: int) -> bool:
-    """`items.append((text[start:end], start, end))`."""
-    span = _new_tuple(3)
-    done = (
-        not is_null(span)
-        and _put_field(span, 0, substring(text, start, end))
+def append_item(items: object, item: object) -> bool:
+    """Give `item` away to the end of a list. False if it is null."""
+    done = not is_null(item) and _append(items, item) == 0
+    drop(item)
+    return done
+
+
+@inline
+def new_span(word: object, start: int, end: int) -> object:
+    """`(word, start, end)`. It takes `word` over, which may be null."""
+    span = null() if is_null(word) else _new_tuple(3)
+    if is_null(span):
+        drop(word)
+    elif not (
+        _put_field(span, 0, word)
         and _put_field(span, 1, _new_int(start))
         and _put_field(span, 2, _new_int(end))
-        and _append(items, span) == 0
-    )
-    drop(span)
-    return done
+    ):
+        drop(span)
+        return null()
+    return span
 
 
 @inline
@@ -152,6 +162,13 @@ def type_id(_: Any, value: Any) -> Any:
         )
 
     return _SIZE(OBJECT), generate
+
+
+@inline
+def expect(value: object) -> None:
+    """Start to fetch an object's header, and the text that follows it in a short `str`."""
+    prefetch(array_at(id_of(value), 64, np.uint8), 0)
+    prefetch(array_at(id_of(value), 64, np.uint8), 56)
 
 
 @inline

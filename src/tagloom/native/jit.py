@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
-from tagloom.native.pipeline import LinkOnly
+from tagloom.native.pipeline import InnerCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,7 +45,7 @@ def subroutine(function: Function) -> Function:
 
 
 def _internal(function: Function, *, forceinline: bool) -> Function:
-    own = {"forceinline": forceinline, "no_cpython_wrapper": True, "pipeline_class": LinkOnly}
+    own = {"forceinline": forceinline, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
     dispatcher = numba.njit(**own, **_OPTIONS)(function)
     resolve = dispatcher.get_call_template
     # Numba would compile the function again for each constant argument and each size of integer.
@@ -60,7 +60,7 @@ def _widened(kind: Any) -> Any:
 
 
 def _cached(function: Function, *, nogil: bool) -> Function:
-    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=nogil, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     try:
         dispatcher._cache = _SourceKeyedCache(function)
     except RuntimeError:  # Numba found no folder that it may write to.

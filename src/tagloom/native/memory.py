@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -11,6 +12,8 @@ from tagloom.native.jit import inline
 
 _malloc = types.ExternalFunction("PyMem_RawMalloc", types.intp(types.intp))
 _free = types.ExternalFunction("PyMem_RawFree", types.none(types.intp))
+
+SPARE = 16384  # bytes of its stack that a kernel may use in place of the heap
 
 
 def make_array(context: Any, builder: Any, kind: Any, address: Any, *shape: Any) -> Any:
@@ -46,19 +49,36 @@ def address_of(_: Any, array: Any) -> Any:
     return types.intp(array), generate
 
 
-@inline
-def allocate(n_bytes: int) -> tuple[Array]:
-    """Uninitialised bytes, which the caller must `release`. Empty if memory has run out.
+@intrinsic(prefer_literal=True)
+def on_stack(_: Any, n_bytes: Any) -> Any:
+    """A constant number of uninitialised bytes, which last until the calling function ends."""
+    kind = types.Array(types.uint8, 1, "C")
 
-    The tuple is there because Numba lets no bare array out of a function that it did not count.
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            room = builder.alloca(ir.ArrayType(ir.IntType(8), n_bytes.literal_value))
+        room.align = 64
+        address, length = builder.ptrtoint(room, cgutils.intp_t), n_bytes.literal_value
+        return make_array(context, builder, kind, address, cgutils.intp_t(length))
+
+    return kind(n_bytes), generate
+
+
+@inline
+def allocate(n_bytes: int, spare: Array) -> tuple[Array]:
+    """Uninitialised bytes, from `spare` if it has enough. Empty if memory has run out.
+
+    The caller must `release` them. The tuple is there because Numba lets no bare array out of a
+    function that it did not count.
     """
-    address = _malloc(n_bytes)
+    address = address_of(spare) if n_bytes <= len(spare) else _malloc(n_bytes)
     return (array_at(address, n_bytes if address else 0, np.uint8),)
 
 
 @inline
-def release(block: Array) -> None:
-    _free(address_of(block))
+def release(block: Array, spare: Array) -> None:
+    if address_of(block) != address_of(spare):
+        _free(address_of(block))
 
 
 @intrinsic

@@ -1,8 +1,8 @@
 """Short vectors for kernels, because LLVM does not vectorise loops over a few labels well.
 
-A vector is a generic LLVM value, so the same source compiles for any CPU. It takes `+`, `-`,
-`*` and `/` with another vector or with a scalar on the right. The number of lanes must be known
-at compile time, so it travels as the length of a tuple: see `lanes`.
+A vector is a generic LLVM value, so the same source compiles for any CPU. It takes `+` and
+`*`, and floats also `-` and `/`, with another vector or with a scalar on the right. The number of
+lanes must be known at compile time, so it travels as the length of a tuple: see `lanes`.
 """
 
 import math
@@ -115,8 +115,12 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     return types.none(array, at), generate
 
 
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
+
+
 def _add(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fadd(a, b, flags=["contract"])
+    return builder.add(a, b) if _is_whole(a) else builder.fadd(a, b, flags=["contract"])
 
 
 def _subtract(builder: Any, a: Any, b: Any) -> Any:
@@ -124,7 +128,7 @@ def _subtract(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _multiply(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fmul(a, b, flags=["contract"])
+    return builder.mul(a, b) if _is_whole(a) else builder.fmul(a, b, flags=["contract"])
 
 
 def _divide(builder: Any, a: Any, b: Any) -> Any:
@@ -137,6 +141,15 @@ def _larger(builder: Any, a: Any, b: Any) -> Any:
 
 def _smaller(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def _equal(builder: Any, a: Any, b: Any) -> Any:
+    return builder.zext(builder.icmp_signed("==", a, b), a.type)
+
+
+def equal(a: Any, b: Any) -> Any:
+    """For integers: 1 in each lane where they are equal, and 0 elsewhere."""
+    raise TypeError("only kernels have vectors")
 
 
 def maximum(a: Any, b: Any) -> Any:
@@ -168,6 +181,7 @@ for _operation, _emit in {
     operator.isub: _subtract,
     operator.mul: _multiply,
     operator.truediv: _divide,
+    equal: _equal,
     maximum: _larger,
     minimum: _smaller,
 }.items():

@@ -21,7 +21,7 @@ from tagloom.formats.text import PathLike
 from tagloom.learn.problem import Settings
 from tagloom.learn.sharded import require_shardable
 from tagloom.learn.training import checked_settings
-from tagloom.tasks.tagging.crfsuite import either_format
+from tagloom.tasks.loading import either_format
 
 Learnt = TypeVar("Learnt")
 

@@ -1,18 +1,24 @@
-"""Open a model file of any kind, or the bundled ones."""
+"""Open a model file of any kind, or the bundled ones. Only that kind's code is imported."""
 
 import functools
-from typing import Any
+import pkgutil
+from typing import TYPE_CHECKING, Any
 
 from tagloom.core.errors import excerpt, require
 from tagloom.formats import model_file
+from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
-from tagloom.tasks.analysis.analyzer import Analyzer
-from tagloom.tasks.analysis.results import Analysis
-from tagloom.tasks.estimator import Estimator
-from tagloom.tasks.segmentation.segmenter import Segmenter
-from tagloom.tasks.structured import StructuredPerceptron
-from tagloom.tasks.tagging.crfsuite import either_format
-from tagloom.tasks.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from tagloom.tasks.analysis.results import Analysis
+
+_KINDS = {
+    "analyzer": "analysis.analyzer:Analyzer",
+    "classifier": "classification.classifier:Classifier",
+    "segmenter": "segmentation.segmenter:Segmenter",
+    "structured perceptron": "structured:StructuredPerceptron",
+    "tagger": "tagging.tagger:Tagger",
+}
 
 
 def load(path: PathLike, **functions: Any) -> Any:
@@ -25,26 +31,30 @@ def load(path: PathLike, **functions: Any) -> Any:
         return _estimator_for(contents.field("kind", str)).from_contents(contents, **given)
 
 
-def _estimator_for(kind: str) -> type[Estimator]:
-    if kind == "classifier":  # It needs scikit-learn, which is slow to import.
-        from tagloom.tasks.classification.classifier import Classifier
+def either_format(data: bytes) -> Contents:
+    """The contents of one of our model files, or of one of CRFsuite's."""
+    if not data.startswith(model_file.CRFSUITE_MAGIC):
+        return model_file.unpack(data)
+    from tagloom.tasks.tagging.crfsuite import contents_of
 
-        return Classifier
-    others: list[type[Estimator]] = [Segmenter, Tagger, Analyzer, StructuredPerceptron]
-    kinds = {estimator.kind: estimator for estimator in others}
-    require(kind in kinds, f"it holds an unknown kind of model, {excerpt(kind)}")
-    return kinds[kind]
+    return contents_of(data)
 
 
-_bundled_segmenter = functools.cache(Segmenter.pretrained)
-_bundled_analyzer = functools.cache(Analyzer.pretrained)
+def _estimator_for(kind: str) -> Any:
+    require(kind in _KINDS, f"it holds an unknown kind of model, {excerpt(kind)}")
+    return pkgutil.resolve_name(f"{__package__}.{_KINDS[kind]}")
 
 
-def cut(text: str, *, search: bool = False) -> list[str]:
+@functools.cache
+def _bundled(kind: str) -> Any:
+    return _estimator_for(kind).pretrained()
+
+
+def cut(text: str, search: bool = False) -> list[str]:
     """Cut Chinese text with the bundled model. `Segmenter.pretrained()` gives a copy to edit."""
-    return _bundled_segmenter().cut(text, search=search)
+    return _bundled("segmenter").cut(text, search)
 
 
-def analyze(text: str) -> Analysis:
+def analyze(text: str) -> "Analysis":
     """Words, tags and entities by the bundled models. `Analyzer.pretrained()` gives a copy."""
-    return _bundled_analyzer().analyze(text)
+    return _bundled("analyzer").analyze(text)

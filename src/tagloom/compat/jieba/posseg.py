@@ -6,7 +6,8 @@ from typing import Any
 
 from tagloom.compat.jieba import tokenizer as default
 from tagloom.compat.jieba.tokenizer import Tokenizer, decoded
-from tagloom.tasks.analysis.analyzer import bundled_tagger, tags_of
+from tagloom.tasks.analysis.analyzer import bundled_tagger
+from tagloom.tasks.analysis.pipeline import tags_of
 
 _pos_tagger = functools.cache(functools.partial(bundled_tagger, "pos"))
 

@@ -1,7 +1,6 @@
 """The estimator that cuts text, tags its words and finds its entities."""
 
 import copy
-import itertools
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -12,7 +11,6 @@ from tagloom.core.inputs import items_of
 from tagloom.core.progress import Callback
 from tagloom.formats.model_file import Contents
 from tagloom.formats.text import PathLike
-from tagloom.tasks.analysis import entities
 from tagloom.tasks.analysis.corpus import (
     FEWEST_TO_JACKKNIFE,
     Columns,
@@ -21,7 +19,8 @@ from tagloom.tasks.analysis.corpus import (
     paired,
     parsed_sentences,
 )
-from tagloom.tasks.analysis.results import Analysis, AnalysisScores, Entity, Token
+from tagloom.tasks.analysis.pipeline import analyses, tags_of
+from tagloom.tasks.analysis.results import Analysis, AnalysisScores
 from tagloom.tasks.estimator import Estimator
 from tagloom.tasks.segmentation.segmenter import Segmenter
 from tagloom.tasks.tagging.tagger import Tagger
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 Parts = tuple[Segmenter, Tagger, Tagger]
 
 STAGES = ("words", "parts of speech", "entities")
-WHITESPACE_TAG = "x"  # as in jieba
 
 _PART_NAMES = ("segmenter", "pos", "entities")
 ENTITY_SETTINGS: dict[str, Any] = {"max_iter": 15, "margin": 60.0}  # With tags, less will do.
@@ -198,24 +196,17 @@ class Analyzer(Estimator):
     def analyze(self, text: str) -> Analysis:
         """The tokens of `cut`, each with its part of speech, and the entities among them."""
         segmenter, pos, ner = self._fitted(self._parts)
-        texts = segmenter.cut(text)
-        ends = list(itertools.accumulate(map(len, texts), initial=0))
-        tokens = list(map(Token, texts, ends, ends[1:], tags_of(texts, pos, segmenter.tags_)))
-        passages, own, found = entities.passages(tokens), segmenter.tags_, []
-        answers = ner.predict([[(word.text, word.pos) for word in words] for words in passages])
-        for words, labels in zip(passages, answers, strict=True):
-            spans = (
-                entities.with_user_tags(labels, [own.get(word.text) for word in words])
-                if own
-                else entities.spans_of(labels)
-            )
-            for first, last, kind in spans:
-                start, end = words[first].start, words[last - 1].end
-                found.append(Entity(text[start:end], start, end, kind))
-        return Analysis(tokens, found)
+        return analyses([text], [segmenter.cut(text)], pos, ner, segmenter.tags_)[0]
 
     def analyze_batch(self, texts: Iterable[str]) -> list[Analysis]:
-        return list(map(self.analyze, items_of(texts, "texts", "a list of strings")))
+        segmenter, pos, ner = self._fitted(self._parts)
+        texts = list(items_of(texts, "texts", "a list of strings"))
+        return analyses(texts, segmenter.cut_batch(texts), pos, ner, segmenter.tags_)
+
+    def set_params(self, /, **settings: Any) -> Self:
+        for part in self._parts if self._parts and "n_jobs" in settings else ():
+            part.set_params(n_jobs=settings["n_jobs"])
+        return super().set_params(**settings)
 
     def explain(
         self,
@@ -240,7 +231,7 @@ class Analyzer(Estimator):
     def evaluate(self, sentences: Sentences) -> AnalysisScores:
         """Analyse the text of gold sentences, and score the result by offsets."""
         gold = parsed_sentences(sentences, "the gold set")
-        given = [self.analyze("".join(sentence.words)) for sentence in gold]
+        given = self.analyze_batch("".join(sentence.words) for sentence in gold)
         words = self.segmenter_.evaluate(sentence.words for sentence in gold)
         return AnalysisScores.of(words, map(Analysis.of, gold), given)
 
@@ -262,17 +253,6 @@ class Analyzer(Estimator):
 
 def bundled_tagger(name: str) -> Tagger:
     return Tagger.load(DATA / f"chinese-{name}.tagloom")
-
-
-def tags_of(tokens: list[str], pos: Tagger, own: Mapping[str, str]) -> list[str]:
-    """Whitespace is no context to the tagger, and the user's `own` tags prevail."""
-    words = list(itertools.filterfalse(str.isspace, tokens))
-    tags = pos.predict_single(words)
-    tags = list(map(own.get, words, tags)) if own else tags
-    if len(words) == len(tokens):
-        return tags
-    rest = iter(tags)
-    return [WHITESPACE_TAG if token.isspace() else next(rest) for token in tokens]
 
 
 def _checked(segmenter: Segmenter, pos: Tagger, ner: Tagger) -> Parts:

@@ -1,6 +1,8 @@
 """Entities as spans of words: from People's Daily's tags, and to and from IOB2 labels."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import Any
 
 from tagloom.formats.tagged import Tagged
@@ -12,16 +14,17 @@ TAGS = {kind: tag for tag, kind in KINDS.items()}
 _PAST_LATIN = "\u0250"
 
 
+@functools.lru_cache(1024)
 def kind_of(tag: str) -> str | None:
     return KINDS.get(tag[:2])
 
 
 def labels_of(sentence: Tagged) -> list[str]:
     """Bracketed groups are entities; so, outside them, are `ns`, `nt` and runs of `nr`."""
-    labels: list[str] = []
-    for kind in map(kind_of, sentence.tags):
-        goes_on = kind == "PER" and bool(labels) and labels[-1].endswith(kind)
-        labels.append(f"{'BI'[goes_on]}-{kind}" if kind else "O")
+    kinds, labels = list(map(kind_of, sentence.tags)), ["O"] * len(sentence.tags)
+    for t in compress(count(), kinds):
+        goes_on = t > 0 and kinds[t] == kinds[t - 1] == "PER"
+        labels[t] = f"{'BI'[goes_on]}-{kinds[t]}"
     for start, end, tag in sentence.groups:
         if kind := kind_of(tag):
             labels[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
@@ -30,7 +33,7 @@ def labels_of(sentence: Tagged) -> list[str]:
 
 
 def spans_of(labels: Sequence[str]) -> Iterator[Span]:
-    for start, label in enumerate(labels):
+    for start, label in enumerate(labels if labels.count("O") < len(labels) else ()):
         if label[0] == "B":
             end = start + 1
             while end < len(labels) and labels[end][0] == "I":

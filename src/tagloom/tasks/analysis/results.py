@@ -44,9 +44,9 @@ class Analysis:
     def __str__(self) -> str:
         """`word/POS` without whitespace, and brackets round entities that no tag implies."""
         tokens = [token for token in self.tokens if not token.text.isspace()]
-        line = Tagged([token.text for token in tokens], [token.pos for token in tokens], [])
-        implied = set(entities.spans_of(entities.labels_of(line)))
-        starts = [token.start for token in tokens]
+        words, starts, _, tags = map(list, zip(*tokens, strict=True)) if tokens else [[]] * 4
+        line = Tagged(words, tags, [])
+        implied = set(entities.spans_of(entities.labels_of(line))) if self.entities else ()
         for _, start, end, label in self.entities:
             span = bisect_left(starts, start), bisect_left(starts, end)
             if (*span, label) not in implied:

@@ -12,8 +12,7 @@ from tagloom.core.arrays import Array, code_points
 from tagloom.core.errors import excerpt, require
 from tagloom.core.inputs import items_of
 from tagloom.core.rows import Corpus, Rows
-from tagloom.features.characters import CharacterTables
-from tagloom.features.unicode import is_space, unicode
+from tagloom.features.unicode import is_space
 from tagloom.tasks.explanation.lattice import Evidence, Paths
 from tagloom.tasks.explanation.names import character_feature
 from tagloom.tasks.explanation.observing import character_rows
@@ -53,12 +52,9 @@ def explain_cut(
 
 
 def _evidence(model: SegmenterModel, text: str) -> Evidence:
-    tables = CharacterTables(
-        model.full, unicode().properties, model.folds, model.ngrams.buckets, model.lexicon.view()
-    )
-    rows = character_rows(tables, code_points(text))
+    rows = character_rows(model.tables(), code_points(text))
     corpus = Corpus(np.array([0, len(text)]), rows, Rows.none(np.float32))
-    name = partial(character_feature, model.ngrams.pairs)
+    name = partial(character_feature, model.ngrams.keys.pairs)
     return Evidence(
         model.chain(), corpus, bmes.LABELS, lambda _, numbers: list(map(name, numbers.tolist()))
     )

@@ -50,7 +50,7 @@ def of_segmenter(estimator: Estimator, model: SegmenterModel, edits: Edits, top:
     rows = weights[head_size(4) :].reshape(-1, 4)
 
     def names(numbers: Array) -> list[str]:
-        return [character_feature(model.ngrams.pairs, number) for number in numbers.tolist()]
+        return [character_feature(model.ngrams.keys.pairs, number) for number in numbers.tolist()]
 
     return Summary(
         estimator.kind,

@@ -1,6 +1,6 @@
 """Find where words end: rules set the joints, then one Viterbi pass runs over the whole text."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,12 +30,13 @@ from tagloom.features.user_dictionary import FORCED, REMOVED, DictionaryView, ma
 from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, subroutine
 from tagloom.native.memory import carve
-from tagloom.native.simd import load, prefetch, splat, store
+from tagloom.native.simd import largest, load, prefetch, splat
 
 # Characters are scored a window at a time, with enough context on each side to give the same
 # scores as the whole text would. The scratch arrays then stay small and in the cache.
 _WINDOW = 1024
 _CONTEXT = LONGEST_LEXICON_MATCH
+_OBSERVED = _WINDOW + 2 * _CONTEXT
 _FIRST_WEIGHT = head_size(4)
 
 
@@ -51,46 +52,43 @@ class Decoder(NamedTuple):
 
 class Scratch(NamedTuple):
     joints: Array
-    states: Array
     seen: Observation
 
 
 @inline
-def _window_for(length: int) -> int:
-    return min(length, _WINDOW + 2 * _CONTEXT)
-
-
-@inline
 def scratch_bytes(length: int) -> int:
-    return length + 16 + (16 + BYTES_PER_OBSERVED) * (_window_for(length) + SLACK)
+    return length + 16 + BYTES_PER_OBSERVED * (min(length, _OBSERVED) + SLACK)
 
 
 @inline
 def carve_scratch(block: Array, at: int, length: int) -> Scratch:
     joints, at = carve(block, at, length, np.uint8)
-    states, at = carve(block, at, 4 * _window_for(length), np.float32)
-    return Scratch(joints, states, carve_observation(block, at, _window_for(length)))
+    return Scratch(joints, carve_observation(block, at, min(length, _OBSERVED)))
 
 
-@subroutine
+@inline
 def mark_ends(decoder: Decoder, codes: Array, scratch: Scratch, ends: Array) -> None:
     """Set `ends[t]` to 1 where a token ends, and to 0 elsewhere. The text must not be empty."""
-    joints, states, seen = scratch
+    joints, seen = scratch
     if mark_joints(decoder.unicode, decoder.whole_runs, codes, joints):
         mark_links(codes, joints)
     if decoder.dictionary.present & FORCED:
         mark_entries(decoder.dictionary, codes, joints, seen.walks, seen.reach)
 
-    forward = splat(0, states, FOUR)
+    weights, tables, steps = decoder.weights, decoder.characters, bmes.steps_of(decoder.weights)
+    forward = steps.start
     for start in range(0, len(codes), _WINDOW):
-        stop, skip = min(start + _WINDOW, len(codes)), int(start == 0)
-        _score(decoder, codes, start, stop, scratch)
-        if skip:
-            forward = bmes.start_scores(decoder.weights, states)
-        rest = slice(start + skip, stop)
-        forward = bmes.advance(
-            decoder.weights, forward, states[4 * skip :], joints[rest], ends[rest]
-        )
+        stop, first = min(start + _WINDOW, len(codes)), max(0, start - _CONTEXT)
+        window = codes[first : stop + _CONTEXT]
+        observe_ngrams(tables, window, seen)
+        for at in range(unsigned(len(window) + 3)):  # These arrive while the lexicon is searched.
+            prefetch(weights, _FIRST_WEIGHT + 4 * seen.pairs[at])
+        observe_words(tables, EVERY_PART, len(window), seen)
+        for t in range(start, stop):
+            states = _states(weights, tables.full, seen, t - first)
+            onward, ends[unsigned(t)] = bmes.advance(steps, forward, states, joints[unsigned(t)])
+            forward = onward if t else steps.start + states
+        forward -= largest(forward)  # Only differences matter, and float32 has few digits.
     bmes.trace_back(forward, ends)
 
     if decoder.dictionary.present & REMOVED:
@@ -98,22 +96,15 @@ def mark_ends(decoder: Decoder, codes: Array, scratch: Scratch, ends: Array) -> 
 
 
 @inline
-def _score(decoder: Decoder, codes: Array, start: int, stop: int, scratch: Scratch) -> None:
-    # states[t − start, y] = Σ w[attribute, y], over the attributes of character t
-    weights, first = decoder.weights, max(0, start - _CONTEXT)
-    window = codes[first : stop + _CONTEXT]
-    observe_ngrams(decoder.characters, window, scratch.seen)
-    for at in range(unsigned(len(window) + 3)):  # These arrive while the lexicon is searched.
-        prefetch(weights, _FIRST_WEIGHT + 4 * scratch.seen.pairs[at])
-    observe_words(decoder.characters, EVERY_PART, len(window), scratch.seen)
-    for t in range(start - first, stop - first):
-        scores = splat(0, weights, FOUR)
-        for k in range(N_BASIC):
-            scores += load(weights, _FIRST_WEIGHT + 4 * basic_attribute(scratch.seen, t, k), FOUR)
-        if decoder.characters.full:
-            for attribute in further_attributes(scratch.seen, t):
-                scores += load(weights, _FIRST_WEIGHT + 4 * attribute, FOUR)
-        store(scratch.states, 4 * (t + first - start), scores)
+def _states(weights: Array, full: bool, seen: Observation, t: int) -> Any:
+    # states[y] = Σ w[attribute, y], over the attributes of character t
+    basic = further = splat(0, weights, FOUR)
+    for k in range(N_BASIC):
+        basic += load(weights, _FIRST_WEIGHT + 4 * basic_attribute(seen, t, k), FOUR)
+    if full:
+        for attribute in further_attributes(seen, t):
+            further += load(weights, _FIRST_WEIGHT + 4 * attribute, FOUR)
+    return basic + further
 
 
 @subroutine

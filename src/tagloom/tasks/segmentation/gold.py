@@ -15,7 +15,7 @@ from tagloom.features.lexicon import N_PARTS
 from tagloom.features.unicode import is_space
 
 _LONGEST_SENTENCE, _PIECE = 150, 100
-_WORDS_PER_BATCH = 1 << 15
+_WORDS_PER_BATCH = 1 << 13
 
 
 class Gold(NamedTuple):

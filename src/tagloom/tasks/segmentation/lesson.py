@@ -16,6 +16,7 @@ from tagloom.core.arrays import Array, batches, offsets_of
 from tagloom.core.errors import require
 from tagloom.core.rows import Corpus, Examples, LabelSets, Rows
 from tagloom.features import characters, lexicon
+from tagloom.features.characters import Ngrams
 from tagloom.features.pair_index import PairIndex
 from tagloom.features.text_rules import count_runs, runs_kept_whole
 from tagloom.features.trie import Trie
@@ -74,13 +75,13 @@ def sharded_problem(
     lexicon.keep_some_unknown(model.lexicon.marks)
 
     # A copy, as the graph may be pickled after this model has moved on.
-    words_alone = dataclasses.replace(
-        model, ngrams=PairIndex.of(), lexicon=Trie(*model.lexicon.arrays()), weights=np.empty(0)
-    )
-    own, numbers = golds.map(_shard_examples, words_alone, parts), []
-    for ngrams in own.fetch(itemgetter(1)):
-        model.ngrams = model.ngrams.with_room(len(ngrams))
-        numbers.append(model.ngrams.numbers(ngrams))
+    words = Trie(*model.lexicon.arrays())
+    words_alone = dataclasses.replace(_without_ngrams(model), lexicon=words)
+    own, keys, numbers = golds.map(_shard_examples, words_alone, parts), model.ngrams.keys, []
+    for theirs in own.fetch(itemgetter(1)):
+        keys = keys.with_room(len(theirs))
+        numbers.append(keys.numbers(theirs))
+    model.ngrams = Ngrams.of(keys)
     _finish(model)
     task = Task(model.chain(), np.ones(len(model.chain().weights), np.bool_), settings)
     return ShardedProblem(task, own.map(_shard, task, list(enumerate(numbers))))
@@ -124,6 +125,10 @@ def examples_of(model: SegmenterModel, gold: Gold, parts: Array, n_jobs: int | N
     return Examples(corpus, LabelSets.exactly(bmes.labels_of(gold.ends)), np.ones(len(parts)))
 
 
+def _without_ngrams(model: SegmenterModel) -> SegmenterModel:
+    return dataclasses.replace(model, ngrams=Ngrams.of(PairIndex.of()), weights=np.empty(0))
+
+
 def _finish(model: SegmenterModel) -> None:
     lexicon.forget_parts(model.lexicon.marks)
     model.make_room_for_weights()
@@ -160,8 +165,8 @@ def _distinct_words(gold: Gold, _: None, parts: Array) -> list[_Words]:
 
 def _shard_examples(gold: Gold, words: SegmenterModel, parts: Array) -> tuple[Examples, Array]:
     """With n-grams numbered by this shard alone; and those n-grams."""
-    model = dataclasses.replace(words, ngrams=PairIndex.of())
-    return examples_of(model, gold, parts, 1), model.ngrams.listed()
+    model = _without_ngrams(words)
+    return examples_of(model, gold, parts, 1), model.ngrams.keys.listed()
 
 
 def _shard(own: tuple[Examples, Array], task: Task, numbered: tuple[int, Array]) -> Shard:

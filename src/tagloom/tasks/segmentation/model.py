@@ -17,7 +17,7 @@ from tagloom.core.arrays import (
 from tagloom.core.errors import require
 from tagloom.core.rows import Examples
 from tagloom.features import characters, folding, lexicon
-from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables
+from tagloom.features.characters import FIRST_NGRAM, PAD, PLACES, CharacterTables, Ngrams
 from tagloom.features.pair_index import PairIndex
 from tagloom.features.text_rules import ALL_RUNS
 from tagloom.features.trie import Trie
@@ -35,28 +35,27 @@ class SegmenterModel:
     full: bool
     whole_runs: int
     folds: Array  # see `CharacterTables`
-    ngrams: PairIndex
+    ngrams: Ngrams
     lexicon: Trie
     weights: Array  # covers the whole capacity of `ngrams`, so a reader never indexes past it
 
     @classmethod
     def untrained(cls, *, full: bool, fold: object) -> "SegmenterModel":
-        folds, ngrams = folding.fold_table(fold, widths=full), PairIndex.of()
+        folds, ngrams = folding.fold_table(fold, widths=full), Ngrams.of(PairIndex.of())
         return cls(full, ALL_RUNS, folds, ngrams, Trie(), _weights_for(ngrams, np.empty(0)))
 
     def chain(self) -> Chain:
         """The general form of the model. It shares the weights."""
-        in_use = self.weights[: _weight_count(self.ngrams.size)]
+        in_use = self.weights[: _weight_count(self.ngrams.keys.size)]
         return dense_chain(4, 0, np.float32).limited_to(bmes.LEGAL)._replace(weights=in_use)
 
     def decoder(self, dictionary: DictionaryView) -> Decoder:
         return Decoder(self.weights, self.whole_runs, unicode(), self.tables(), dictionary)
 
     def tables(self) -> CharacterTables:
-        properties = unicode().properties
-        return CharacterTables(
-            self.full, properties, self.folds, self.ngrams.buckets, self.lexicon.view()
-        )
+        keys, numbers = self.ngrams
+        by_code = unicode().properties, self.folds, numbers
+        return CharacterTables(self.full, *by_code, keys.buckets, self.lexicon.view())
 
     def word_nodes(self, codes: Array, bounds: Array, *, add: bool) -> Array:
         """The lexicon's node for each word. It keeps words folded."""
@@ -76,7 +75,7 @@ class SegmenterModel:
                 self.lexicon.marks[nodes] &= ~np.uint8(marks)
 
     def make_room_for_weights(self) -> None:
-        if len(self.weights) < _weight_count(self.ngrams.capacity):
+        if len(self.weights) < _weight_count(self.ngrams.keys.capacity):
             self.weights = _weights_for(self.ngrams, self.weights)
 
     def pair_weights(self, examples: Examples) -> Array:
@@ -90,7 +89,7 @@ class SegmenterModel:
         rows = self._ngram_rows()
         used = rows.any(axis=1)
         head = self.weights[: _FIRST_NGRAM_WEIGHT + _NGRAM_WEIGHTS]
-        self.ngrams = PairIndex.of(self.ngrams.listed()[used])
+        self.ngrams = Ngrams.of(PairIndex.of(self.ngrams.keys.listed()[used]))
         self.weights = _weights_for(self.ngrams, head)
         np.take(
             rows, np.flatnonzero(used), axis=0, out=self._ngram_rows(), mode="clip"
@@ -98,16 +97,16 @@ class SegmenterModel:
 
     def _ngram_rows(self) -> Array:
         rows = self.weights[_FIRST_NGRAM_WEIGHT:].reshape(-1, _NGRAM_WEIGHTS)
-        return rows[1 : self.ngrams.size + 1]
+        return rows[1 : self.ngrams.keys.size + 1]
 
     def contents(self) -> Contents:
-        rows = self.weights[: _weight_count(self.ngrams.size)].view("V16")
+        rows = self.weights[: _weight_count(self.ngrams.keys.size)].view("V16")
         halves = rows.view(np.uint64)
         nonzero = (halves[::2] | halves[1::2]) != 0
         edges, marks = self.lexicon.arrays()
         arrays = {
             "folds": folding.pairs_of(self.folds),
-            "ngrams": self.ngrams.listed(),
+            "ngrams": self.ngrams.keys.listed(),
             "lexicon_edges": edges,
             "lexicon_marks": marks,
             "nonzero_rows": np.packbits(nonzero),
@@ -123,8 +122,8 @@ class SegmenterModel:
         whole_runs = contents.field("whole_runs", int)
         require(0 <= whole_runs <= ALL_RUNS, "it has unknown text rules")
 
-        ngrams = PairIndex.of(contents.array("ngrams", np.int32, columns=2))
-        n_rows = _weight_count(ngrams.size) // 4
+        ngrams = Ngrams.of(PairIndex.of(contents.array("ngrams", np.int32, columns=2)))
+        n_rows = _weight_count(ngrams.keys.size) // 4
         nonzero = np.unpackbits(contents.array("nonzero_rows", np.uint8))[:n_rows].view(np.bool_)
         rows = contents.weights("weight_rows", np.float32, columns=4)
         require(
@@ -142,5 +141,5 @@ def _weight_count(n_ngrams: int) -> int:
     return _FIRST_NGRAM_WEIGHT + _NGRAM_WEIGHTS * (n_ngrams + 1)
 
 
-def _weights_for(ngrams: PairIndex, first: Array) -> Array:
-    return aligned_copy(first, size=_weight_count(ngrams.capacity), dtype=np.float32)
+def _weights_for(ngrams: Ngrams, first: Array) -> Array:
+    return aligned_copy(first, size=_weight_count(ngrams.keys.capacity), dtype=np.float32)

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Iterable, Iterator, KeysView, Mapping
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -95,6 +95,7 @@ class Segmenter(Estimator):
         self._model: SegmenterModel | None = None
         self._edits = Edits()
         self._predictor: Predictor | None = None
+        self._cut: Callable[[str], list[str]] | None = None  # the predictor's
 
     @classmethod
     def pretrained(cls) -> Self:
@@ -138,7 +139,7 @@ class Segmenter(Estimator):
         model.drop_unused_ngrams()
         with self._lock:
             model.mark_words(self._edits.hints, tiers.HINT)
-            self._model, self._predictor = model, None
+            self._model, self._predictor, self._cut = model, None, None
             self._end_training(history, settings)
         return self
 
@@ -167,7 +168,7 @@ class Segmenter(Estimator):
         gold = Gold.of(sentences, "the corrections")
         with self._lock:
             correct(lesson.correction_problem(self._model, gold))
-            self._predictor = None
+            self._predictor = self._cut = None
             missed = np.flatnonzero(
                 self._new_predictor().ends(gold.codes, gold.bounds) != gold.ends
             )
@@ -180,30 +181,37 @@ class Segmenter(Estimator):
             )
         return self
 
-    def cut(self, text: str, *, search: bool = False) -> list[str]:
+    def cut(self, text: str, search: bool = False) -> list[str]:
         """The tokens of `text`. Joined, they give `text` back, whitespace included.
 
         With `search`, each long word is preceded by the shorter known words inside it.
         """
-        if search:
-            return [word for word, _, _ in self.tokenize(text, search=True)]
-        if not isinstance(text, str):
-            raise _not_text(text)
-        return (self._predictor or self._new_predictor()).cut(text)
+        try:  # On a short text, every look-up and test here would show in the time.
+            if search:
+                return (self._predictor or self._new_predictor()).cut_for_search(text)
+            return (self._cut or self._new_cut())(text)
+        except TypeError:
+            raise _not_text(text) from None
 
     def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
         """`cut` for each text."""
         texts = list(items_of(texts, "texts", "a list of strings"))
-        for number, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise TagloomError(f"texts, item {number}: {_not_text(text)}")
-        return list(map((self._predictor or self._new_predictor()).cut, texts))
+        if not set(map(type, texts)) <= {str}:
+            for number, text in enumerate(texts):
+                if not isinstance(text, str):
+                    raise TagloomError(f"texts, item {number}: {_not_text(text)}")
+            texts = list(map(str.__str__, texts))  # A subclass may have a length of its own.
+        return (self._predictor or self._new_predictor()).cut_all(texts, self._jobs)
 
     def cut_lines(self, text: str) -> str:
         """Each line of `text` with single spaces between its words, and a newline after it.
 
         This makes no string for each word and runs without the GIL, so it suits bulk work.
         """
+        return self.cut_lines_to_utf8(text).decode("utf-8", "surrogatepass")
+
+    def cut_lines_to_utf8(self, text: str) -> bytes:
+        """`cut_lines`, ready to be written to a file."""
         if not isinstance(text, str):
             raise _not_text(text)
         lines = text if text[-1:] in "\n" else text + "\n"
@@ -259,7 +267,7 @@ class Segmenter(Estimator):
             full = self._model.full if self._model else self.features == "full"
             require(full or not hint, 'hints need a model with features="full"')
             self._edits.add(words, self._model, hint=hint)
-            self._predictor = None
+            self._predictor = self._cut = None
 
     @property
     def tags_(self) -> Mapping[str, str]:
@@ -283,7 +291,7 @@ class Segmenter(Estimator):
     def _remove(self, words: list[str]) -> None:
         with self._lock:
             self._edits.remove(words, self._model)
-            self._predictor = None
+            self._predictor = self._cut = None
 
     def load_dictionary(
         self,
@@ -310,6 +318,11 @@ class Segmenter(Estimator):
             model = self._fitted(self._model)
             self._predictor = predictor = Predictor(model.decoder(self._edits.rules.view()))
         return predictor
+
+    def _new_cut(self) -> Callable[[str], list[str]]:
+        with self._lock:
+            self._cut = cut = (self._predictor or self._new_predictor()).cut
+        return cut
 
     def _contents(self) -> Contents:
         learnt = self._model.contents() if self._model else Contents({}, {})

@@ -6,7 +6,7 @@ from tagloom.chain.layout import make_keys, split_keys
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.features.items import Items
 from tagloom.features.vocabulary import Vocabulary
-from tagloom.formats import crfsuite, model_file
+from tagloom.formats import crfsuite
 from tagloom.formats.crfsuite import FEATURE, STATE, TRANSITION
 from tagloom.formats.model_file import Contents
 from tagloom.tasks.encoders import NameEncoder
@@ -29,10 +29,7 @@ def imported(data: bytes) -> TaggerModel:
     return TaggerModel(list(labels), parameters, transitions, None, 0, "lbfgs")
 
 
-def either_format(data: bytes) -> Contents:
-    """The contents of one of our model files, or of one of CRFsuite's."""
-    if not data.startswith(crfsuite.MAGIC):
-        return model_file.unpack(data)
+def contents_of(data: bytes) -> Contents:
     fields, arrays = imported(data).contents()
     return Contents(fields | {"kind": "tagger", "settings": SETTINGS, "history": []}, arrays)
 

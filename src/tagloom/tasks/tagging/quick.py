@@ -23,7 +23,7 @@ from tagloom.native import cpython
 from tagloom.native.bound import bound_kernel, unpin
 from tagloom.native.cpython import EXACT_TYPES, LIST
 from tagloom.native.jit import inline, subroutine
-from tagloom.native.memory import address_of, allocate, carve, carve_like, release
+from tagloom.native.memory import SPARE, address_of, allocate, carve, carve_like, on_stack, release
 from tagloom.tasks.encoders import Encoder, WordEncoder
 
 Quick = Callable[[Any], list[Any] | None]
@@ -65,22 +65,24 @@ def _tag_words(pinned: Any, sequence: object) -> object:
     if length <= 0:
         return _or_none(model, cpython.null() if length else cpython.new_list(0))
     n_scratch, labels = words.scratch_size(length, n_patterns), cpython.null()
-    (block,) = allocate(length * (20 + 4 * n_patterns) + 4 * n_scratch + _PADDING)
+    spare = on_stack(SPARE)
+    (block,) = allocate(length * (20 + 4 * n_patterns) + 4 * n_scratch + _PADDING, spare)
     if len(block):
         starts, at = carve(block, 0, 2 * length + 1, np.int64)
         offsets, at = carve(block, at, length + 1, np.uint32)
         found, at = carve(block, at, length * n_patterns, np.int32)
         scratch, _ = carve(block, at, n_scratch, np.int32)
         if measure_tokens(sequence, model.exact, starts):
-            (text,) = allocate(4 * starts[-1] + 1)
+            rest = on_stack(1024)
+            (text,) = allocate(4 * starts[-1] + 1, rest)
             if len(text):
                 tokens, offsets[0] = Tokens(carve(text, 0, starts[-1], np.int32)[0], starts), 0
                 copy_tokens(sequence, model.exact, tokens)
                 words.write_rows(tables, tokens, 0, False, scratch, offsets, found)
                 no_rows = model.no_rows
                 labels = _best_labels(model, Rows(offsets, found, no_rows.values, no_rows.window))
-            release(text)
-    release(block)
+            release(text, rest)
+    release(block, spare)
     return _or_none(model, labels)
 
 
@@ -90,10 +92,10 @@ def _tag_items(pinned: Any, sequence: object) -> object:
     length, labels = _length(model, sequence), cpython.null()
     if length <= 0:
         return _or_none(model, cpython.null() if length else cpython.new_list(0))
-    room, status = 128 * length, items.NO_ROOM
+    room, status, spare = 128 * length, items.NO_ROOM, on_stack(SPARE)
     while status == items.NO_ROOM:
         size = room * (28 + _BYTES_PER_NAME) + 4 * length + 8 * items.SCRATCH + _PADDING
-        (block,) = allocate(size)
+        (block,) = allocate(size, spare)
         if len(block) == 0:
             break
         data, at = carve(block, 0, room * _BYTES_PER_NAME, np.uint8)
@@ -108,7 +110,7 @@ def _tag_items(pinned: Any, sequence: object) -> object:
         if status == items.DONE and not (ends_at_nul and has_nul(names, offsets[length])):
             look_up(vocabulary, names, False, hashes, found[: offsets[length]])
             labels = _best_labels(model, Rows(offsets, found, values, model.no_rows.window))
-        release(block)
+        release(block, spare)
         room *= 4
     return _or_none(model, labels)
 
@@ -118,7 +120,8 @@ def _best_labels(model: _Model, rows: Rows) -> object:
     """Null if no path is permitted, or memory has run out."""
     chain, length, labels = model.chain, len(rows.offsets) - 1, cpython.null()
     width, weights = width_of(chain), chain.weights
-    (block,) = allocate((2 * length + chain.n_labels) * width * 8 + 4 * length + _PADDING)
+    spare = on_stack(SPARE)
+    (block,) = allocate((2 * length + chain.n_labels) * width * 8 + 4 * length + _PADDING, spare)
     if len(block):
         states, at = carve_like(block, -address_of(block) % CACHE_LINE, length * width, weights)
         edges, at = carve_like(block, at, chain.n_labels * width, weights)
@@ -130,7 +133,7 @@ def _best_labels(model: _Model, rows: Rows) -> object:
             labels = cpython.new_list(length)
             for t in range(0 if cpython.is_null(labels) else length):
                 cpython.put_item(labels, t, cpython.share(model.labels[path[t]]))
-    release(block)
+    release(block, spare)
     return labels
 
 
