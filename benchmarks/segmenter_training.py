@@ -57,6 +57,10 @@ def seven_templates(text: str) -> list[list[str]]:
     ]
 
 
+def bmes(words: list[str]) -> list[str]:
+    return list("".join("S" if len(w) == 1 else "B" + "M" * (len(w) - 2) + "E" for w in words))
+
+
 def words_from(text: str, labels: list[str]) -> Iterator[str]:
     start = 0
     for end, label in enumerate(labels, 1):
@@ -76,8 +80,7 @@ def train_crfsuite(train: Path, texts: list[str], path: str) -> Result:
     corpus, start = read_spaced(train), time.perf_counter()
     trainer = pycrfsuite.Trainer("ap", {"max_iterations": 10}, verbose=False)
     for words in corpus:
-        labels = "".join("S" if len(w) == 1 else "B" + "M" * (len(w) - 2) + "E" for w in words)
-        trainer.append(seven_templates("".join(words)), list(labels))
+        trainer.append(seven_templates("".join(words)), bmes(words))
     trainer.train(path)
     elapsed, peak = time.perf_counter() - start, peak_megabytes()
     tagger = pycrfsuite.Tagger()

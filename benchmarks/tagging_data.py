@@ -16,7 +16,10 @@ WINDOWS = [
     *((1, (at, at + 1, at + 2)) for at in range(-2, 1)),
 ]
 NAMES = ["|".join(f"{'wp'[column]}[{at}]" for at in offsets) for column, offsets in WINDOWS]
-
+TEMPLATE = "B\n" + "".join(
+    f"U{k:02}:" + "/".join(f"%x[{at},{column}]" for at in offsets) + "\n"
+    for k, (column, offsets) in enumerate(WINDOWS)
+)
 
 TASKS = {
     "CoNLL-2000": ("conll2000/train.txt", "conll2000/test.txt"),
