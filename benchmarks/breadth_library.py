@@ -34,7 +34,6 @@ TRAINERS = {
     "arow": ("arow", 5),
     "sgd": ("l2sgd", 5),
     "lbfgs": ("lbfgs", 20),
-    "iis": ("lbfgs", 20),
 }
 
 
@@ -100,6 +99,10 @@ def training(data: Data) -> Iterator[Case]:
             yield Case(
                 f"fit {algorithm}, {source}", BATCH, f"CRFsuite {name}", ours, peer(name, passes)
             )
+        iis, lbfgs = (make(algorithm=name, max_iter=20).fit for name in ("iis", "lbfgs"))
+        yield Case(
+            f"fit iis, {source}", BATCH, "(lbfgs)", partial(iis, *given), partial(lbfgs, *given)
+        )
         for name, passes in dict(TRAINERS.values()).items() if source == "dicts" else ():
             ours = partial(crfsuite, our_pycrfsuite, name, passes, *theirs)
             yield Case(f"fit {name}, dicts", DROP_IN, f"CRFsuite {name}", ours, peer(name, passes))
@@ -116,7 +119,7 @@ def training(data: Data) -> Iterator[Case]:
         for x in data.words:
             [f(y, x, t) for t in range(len(x)) for f in functions for y in tags]
 
-    for algorithm, (_, passes) in TRAINERS.items():
+    for algorithm, (_, passes) in (TRAINERS | {"iis": TRAINERS["lbfgs"]}).items():
         tagger = Tagger(tagloom.FeatureFunctions(functions), algorithm=algorithm, max_iter=passes)
         ours = partial(tagger.fit, data.words, data.tags)
         yield Case(f"fit {algorithm}, functions", BATCH, "(calling them)", ours, call_functions)
@@ -172,6 +175,8 @@ def classifying(data: Data) -> Iterator[Case]:
         theirs = text_pipeline(loss=losses.get(algorithm, "log_loss"), max_iter=passes)
         fits = (partial(model.fit, *given) for model in (ours, theirs))
         yield Case(f"fit {algorithm}, texts", BATCH, f"{peer} SGD", *fits)
+    fits = (Classifier("text", algorithm=name, max_iter=20).fit for name in ("iis", "lbfgs"))
+    yield Case("fit iis, texts", BATCH, "(lbfgs)", *(partial(fit, *given) for fit in fits))
     titles = data.titles[data.to_label]
     singles = [[title] for title in titles[:1000]]
     for feature, method in (("classify", "predict"), ("class probabilities", "predict_proba")):

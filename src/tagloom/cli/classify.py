@@ -3,22 +3,24 @@
 import csv
 import io
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
+import numpy as np
 from typer import Option
 
 from tagloom.cli import options, output
 from tagloom.cli.progress import counting_lines
 from tagloom.core.errors import require
 from tagloom.core.inputs import in_batches
+from tagloom.formats import model_file
 from tagloom.formats.table import Table
 from tagloom.formats.text import STANDARD_INPUT, is_stored, read_blocks, suffix_of
 from tagloom.native.threads import stream_map
-
-if TYPE_CHECKING:
-    from tagloom.tasks.classification.classifier import Classifier
+from tagloom.tasks.classification import samples
+from tagloom.tasks.classification.model import ClassifierModel, require_class_probabilities
+from tagloom.tasks.encoders import WordEncoder
+from tagloom.tasks.loading import either_format
 
 _ROWS_PER_BATCH = 5000
 
@@ -38,10 +40,22 @@ def classify(
     quiet: options.Quiet = False,
 ) -> None:
     """Classify each line, or each row of CSV or TSV, and write the sample with its class."""
-    from tagloom.tasks.classification.classifier import Classifier
+    # The model alone serves here. `Classifier` would import scikit-learn, which takes a second.
+    with model_file.opened(model, either_format) as contents:
+        contents.require_model("classifier")
+        require_preset(contents.fields.get("preset"))
+        learnt, preset = ClassifierModel.from_contents(contents), samples.saved_preset(contents)
+        require(isinstance(learnt.encoder, WordEncoder), "its features are malformed")
+    if probabilities:
+        require_class_probabilities(learnt.algorithm, learnt.strategy)
 
-    classifier = Classifier.load(model)
-    require_preset(classifier)
+    def answers(texts: list[str]) -> list[list[Any]]:
+        rows = samples.encoded_rows(learnt, preset, texts, grow=False, n_jobs=1)
+        columns = [texts, learnt.predict(rows).tolist()]
+        if probabilities:
+            columns.append(np.exp(learnt.log_probabilities(rows).max(axis=1)).round(6).tolist())
+        return columns
+
     for path in files or [STANDARD_INPUT]:
         # A comma in a plain text is only a comma, so a table must be named as one.
         is_table = suffix_of(path) in (".csv", ".tsv")
@@ -56,22 +70,16 @@ def classify(
             size = _ROWS_PER_BATCH if is_stored(path) else 1
             batches = in_batches(texts, size)
         with counting_lines(path, quiet=quiet) as advance:
-            answer = partial(_answers, classifier, separator, probabilities, json)
-            for text in stream_map(answer, batches, jobs if is_stored(path) else 1):
-                output.write(text)
-                advance(text.count("\n"))
+            for columns in stream_map(answers, batches, jobs if is_stored(path) else 1):
+                output.write(_written(columns, separator, json))
+                advance(len(columns[0]))
 
 
-def require_preset(classifier: "Classifier") -> None:
-    require(classifier.features, "this classifier takes dicts or arrays; call it from Python")
+def require_preset(features: object) -> None:
+    require(features, "this classifier takes dicts, arrays or a function; call it from Python")
 
 
-def _answers(
-    classifier: "Classifier", separator: str, probabilities: bool, json: bool, texts: list[str]
-) -> str:
-    answers = [texts, classifier.predict(texts).tolist()]
-    if probabilities:
-        answers.append(classifier.predict_proba(texts).max(axis=1).round(6).tolist())
+def _written(answers: list[list[Any]], separator: str, json: bool) -> str:
     written = io.StringIO()
     rows = csv.writer(written, delimiter=separator, lineterminator="\n")
     for row in zip(*answers, strict=True):

@@ -134,7 +134,7 @@ def _task_of(gold: Path, encoding: str, answers: _Answers, label_column: str | N
 
 def _classes(gold: Path, samples: Samples, source: Any, column: str | None) -> list[str]:
     if not isinstance(source, _Answers):
-        require_preset(source)
+        require_preset(source.features)
         return list(map(str, source.predict(samples.X)))
     given = Table(source.path, "auto", source.encoding, header=None, doubting=False)
     X, y = given.samples(None if given.header else 0, column or (None if given.header else 1))

@@ -14,6 +14,7 @@ from tagloom.cli.usage import epilog
 from tagloom.core.errors import TagloomError
 
 BAD_INPUT = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Batches hold many small lists, and make no cycles.
 
 _COMMANDS = ("segment", "analyze", "tag", "classify", "evaluate", "explain", "inspect", "train")
 
@@ -60,6 +61,7 @@ def main() -> None:
     gc.disable()
     app = application(*sys.argv[1:2])
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     try:
         app(prog_name="tagloom")

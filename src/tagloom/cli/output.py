@@ -10,6 +10,7 @@ from typing import Any
 from tagloom.core.errors import TagloomError, printable, require
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _NUMBER = re.compile(r"[-+][0-9.]*")
 
 
@@ -50,7 +51,7 @@ def inert_cell(value: object) -> str:
 
 
 def json_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False) + "\n"
+    return _JSON.encode(value) + "\n"
 
 
 def percent(fraction: float | None) -> str:

@@ -1,6 +1,6 @@
 """`tagloom tag`."""
 
-import math
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +17,7 @@ from tagloom.formats.text import STANDARD_INPUT, is_stored
 from tagloom.tasks.tagging.columns import item_reader, label_column_of, open_for
 from tagloom.tasks.tagging.tagger import Tagger
 
-_SENTENCES_PER_BATCH = 2000
+_SENTENCES_PER_BATCH = 1000
 _OURS = re.compile(r"_$|Marginal=|# (rank|score|probability) = ")  # what a second run replaces
 
 
@@ -28,7 +28,7 @@ class _Answer(NamedTuple):
     rank: int | None = None
     score: float | None = None
     probability: float | None = None
-    marginals: list[dict[Any, float]] | None = None
+    marginals: list[Any] | None = None  # for JSON, of every label; else of the one given
 
 
 def tag(
@@ -57,7 +57,7 @@ def tag(
         with counting_lines(path, quiet=quiet) as advance:
             for batch in in_batches(file, _SENTENCES_PER_BATCH if is_stored(path) else 1):
                 X = [items(sentence.rows) for sentence in batch]
-                answered = zip(batch, _answers(tagger, X, marginals, nbest), strict=True)
+                answered = zip(batch, _answers(tagger, X, marginals, nbest, json), strict=True)
                 pairs = [(sentence, answer) for sentence, answers in answered for answer in answers]
                 output.write(
                     "".join(_as_json(*pair) if json else _as_rows(*pair, column) for pair in pairs)
@@ -66,23 +66,22 @@ def tag(
 
 
 def _answers(
-    tagger: Tagger, X: list[list[Any]], marginals: bool, nbest: int | None
+    tagger: Tagger, X: list[list[Any]], marginals: bool, nbest: int | None, json: bool
 ) -> Iterator[list[_Answer]]:
     if not (marginals or nbest):
         yield from ([_Answer(labels)] for labels in tagger.predict(X))
         return
-    tables = tagger.predict_marginals(X) if marginals else [None] * len(X)
-    log_z = tagger.log_partition(X) if tagger.gives_probabilities_ else [None] * len(X)
-    for paths, table, z in zip(tagger.predict_nbest(X, nbest or 1), tables, log_z, strict=True):
+    columns = {label: column for column, label in enumerate(tagger.classes_)}
+
+    def shown(labels: list[Any], table: Any) -> list[Any]:
+        if json:
+            return [dict(zip(columns, row, strict=True)) for row in table.tolist()]
+        return table[range(len(labels)), list(map(columns.get, labels))].tolist()
+
+    for ranked in tagger.labellings(X, nbest or 1, marginals):
         yield [
-            _Answer(
-                labels,
-                rank if nbest else None,
-                score,
-                None if z is None else math.exp(min(0, score - z)),
-                table,
-            )
-            for rank, (labels, score) in enumerate(paths)
+            _Answer(y, rank if nbest else None, score, p, shown(y, table) if marginals else None)
+            for rank, (y, score, p, table) in enumerate(ranked)
         ]
 
 
@@ -93,17 +92,14 @@ def _as_json(sentence: Sentence, answer: _Answer) -> str:
 
 def _as_rows(sentence: Sentence, answer: _Answer, column: int | None) -> str:
     """As CRF++ writes it or, given the `column` to fill, as CoNLL-U."""
-    lines = []
-    for t, (row, label) in enumerate(zip(sentence.rows, answer.labels, strict=True)):
-        cells, marginal = list(row), answer.marginals and f"{answer.marginals[t][label]:.6f}"
-        if column is None:
-            cells.append(f"{label}/{marginal}" if marginal else str(label))
-        else:
-            cells[column] = str(label)
-            if marginal:
-                kept = (part for part in cells[conllu.MISC].split("|") if not _OURS.match(part))
-                cells[conllu.MISC] = "|".join([*kept, f"Marginal={marginal}"])
-        lines.append("\t".join(cells))
+    labels = list(map(str, answer.labels))
+    marginals = list(map("{:.6f}".format, answer.marginals or ()))
+    if column is None:
+        cells = map("/".join, zip(labels, marginals, strict=True)) if marginals else labels
+        lines = list(map("\t".join, zip(map("\t".join, sentence.rows), cells, strict=True)))
+    else:
+        rows = itertools.zip_longest(sentence.rows, labels, marginals)
+        lines = [_filled(row, column, label, marginal) for row, label, marginal in rows]
     for before, line in reversed(sentence.others):
         if answer.score is None or not _OURS.match(line):
             lines.insert(before, line)
@@ -119,4 +115,12 @@ def _as_rows(sentence: Sentence, answer: _Answer, column: int | None) -> str:
             lines.insert(0, " ".join(["#", *(value for _, value in notes)]))
         else:
             lines[:0] = (f"# {key} = {value}" for key, value in notes)
-    return "".join(line + "\n" for line in lines) + "\n"
+    return "\n".join([*lines, "\n"])
+
+
+def _filled(row: list[str], column: int, label: str, marginal: str | None) -> str:
+    cells = [*row[:column], label, *row[column + 1 :]]
+    if marginal:
+        kept = (part for part in cells[conllu.MISC].split("|") if not _OURS.match(part))
+        cells[conllu.MISC] = "|".join([*kept, f"Marginal={marginal}"])
+    return "\t".join(cells)

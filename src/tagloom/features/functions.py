@@ -16,6 +16,8 @@ from tagloom.features.source import Batch, tamed
 
 Function = Callable[..., Any]
 
+_PLAIN = frozenset([bool, int, float])
+
 
 class FeatureFunctions:
     """State functions `s(y, x, i)` and transition functions `t(y_prev, y, x, i)`.
@@ -76,15 +78,18 @@ def _rows(batch: Batch, functions: list[Function], labels: Sequence[Any], order:
     for x in batch.given:
         for i in range(len(x)):
             try:
-                results = [f(*slot, x, i) for f in functions for slot in slots if i + 1 >= order]
+                arguments = [(*slot, x, i) for slot in slots if i + 1 >= order]
+                results = [*itertools.chain(*(itertools.starmap(f, arguments) for f in functions))]
             except Exception as error:
                 error.add_note(str(batch.fault(len(lengths), "in a feature function")))
                 raise
-            active = [
-                k
-                for k, result in enumerate(results)
-                if result is not False and not (type(result) is int and result == 0)
-            ]
+            # Only False and 0 may be passed over: None, say, is a fault.
+            is_plain = _PLAIN.issuperset(map(type, results))
+            active = list(
+                itertools.compress(
+                    range(len(results)), results if is_plain else itertools.repeat(True)
+                )
+            )
             numbers = [finite_number(results[k]) for k in active]
             if None in numbers:
                 k = active[numbers.index(None)]

@@ -25,13 +25,12 @@ from tagloom.core.errors import TagloomError, excerpt
 from tagloom.core.inputs import finite_number
 from tagloom.core.limits import LARGEST_VALUE
 from tagloom.features.names import Names, encoded, end_name, write_piece
-from tagloom.features.source import Batch, NamedRows, tamed
+from tagloom.features.source import DONE, NO_ROOM, UNUSUAL, Batch, NamedRows, tamed
 from tagloom.native import cpython
 from tagloom.native.cpython import DICT, EXACT_TYPES, LIST, TUPLE
 from tagloom.native.jit import gil_kernel, inline, subroutine
 from tagloom.native.memory import address_of, array_at
 
-DONE, UNUSUAL, NO_ROOM = range(3)
 _COLON = np.frombuffer(b":", np.uint8)
 _DEEPEST, _LONGEST_PREFIX = 20, 512
 SCRATCH = 4 * _DEEPEST + 4 + _LONGEST_PREFIX // 4  # machine words that `read_items` needs

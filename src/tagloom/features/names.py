@@ -56,7 +56,7 @@ class Names(NamedTuple):
 
 
 def encoded(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")
+    return str.encode(text, "utf-8", "surrogatepass")
 
 
 @inline

@@ -15,6 +15,9 @@ from tagloom.features.names import Names
 
 _POSITIONS_PER_BATCH = 2048
 
+# How a kernel that reads the user's objects may end. What is unusual is left to Python.
+DONE, UNUSUAL, NO_ROOM = range(3)
+
 
 class Batch(NamedTuple):
     """A few of the user's sequences: enough to spread overheads, and few enough for the cache."""

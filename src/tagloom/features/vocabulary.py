@@ -60,9 +60,10 @@ class Vocabulary:
 
     def _make_room(self, n_names: int, n_bytes: int) -> None:
         self._index = self._index.with_room(n_names)
-        data, starts = self.names()
-        room_for_bytes, room_for_names = map(len, self._pool)
-        if len(data) + n_bytes >= room_for_bytes or self.size + n_names >= room_for_names:
+        size, (room_for_bytes, room_for_names) = self.size, map(len, self._pool)
+        used = WORD * int(self._pool.starts[size])
+        if used + n_bytes >= room_for_bytes or size + n_names >= room_for_names:
+            data, starts = self.names()
             self._pool = Names.with_room(2 * self.size + n_names, 2 * len(data) + n_bytes)
             self._pool.data[: len(data)], self._pool.starts[: len(starts)] = data, starts
 

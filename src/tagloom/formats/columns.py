@@ -145,7 +145,15 @@ class ColumnFile:
 
     def _sentences(self) -> Iterator[Sentence]:
         sentence = Sentence([], [], [])
+        # Most lines are plain rows: single separators, and nothing to strip or to pass through.
+        separator, other = {"tabs": ("\t", " "), "spaces": (" ", "\t")}.get(self.format, (None, ""))
         for number, line in self._lines:
+            cells = line.split(separator) if other not in line else []
+            is_plain = len(cells) == self.width and all(map(str.strip, cells))
+            if is_plain and cells and line[0] not in "#-" and number != self.first_line:
+                sentence.rows.append(cells)
+                sentence.numbers.append(number)
+                continue
             # A file of single characters may well have U+3000 as a token.
             if not line.strip(" \t" if self.width == 1 else None):
                 yield sentence

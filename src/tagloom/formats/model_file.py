@@ -16,7 +16,7 @@ import numpy as np
 import safetensors.numpy
 
 from tagloom.core.arrays import Array, within
-from tagloom.core.errors import TagloomError, require
+from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.formats.text import PathLike, path_of, reporting_os_errors
 
@@ -46,6 +46,11 @@ class Contents(NamedTuple):
     def field(self, name: str, kind: type[Value]) -> Value:
         require(type(self.fields.get(name)) is kind, f"its field {name!r} is missing or malformed")
         return self.fields[name]
+
+    def require_model(self, kind: str) -> None:
+        held = self.field("kind", str)
+        require(held == kind, f"it holds a {excerpt(held)} model, not a {kind}")
+        require(self.arrays, "it holds no weights")
 
     def strings(self, name: str) -> list[str]:
         values = self.field(name, list)

@@ -73,14 +73,22 @@ def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
 
 def read_lines(path: PathLike, encoding: str = "utf-8", first: int = 1) -> Lines:
     """Each line's number and its text, from line `first`. For data files, which have no NUL."""
-    blocks, start = read_blocks(path, encoding), 1
-    for block in blocks if first > 1 else ():
-        if (following := start + block.count("\n")) > first:
-            blocks = itertools.chain([block], blocks)
-            break
-        start = following
-    lines = (line for block in blocks for line in block[:-1].split("\n"))
-    for number, line in itertools.islice(enumerate(lines, start), first - start, None):
+    return itertools.chain.from_iterable(_numbered_blocks(path, encoding, first))
+
+
+def _numbered_blocks(path: PathLike, encoding: str, first: int) -> Iterator[Lines]:
+    following = 1
+    for block in read_blocks(path, encoding):
+        start, following = following, following + block.count("\n")
+        if following > first:
+            lines = itertools.islice(
+                enumerate(block[:-1].split("\n"), start), max(0, first - start), None
+            )
+            yield _checked(path, lines) if "\0" in block or "\ufeff" in block else lines
+
+
+def _checked(path: PathLike, lines: Lines) -> Lines:
+    for number, line in lines:
         if "\0" in line:
             raise fault(path, number, "NUL character; if this is UTF-16, use --encoding utf-16-le")
         yield number, line.removeprefix("\ufeff")  # Files joined with `cat` keep their BOMs.

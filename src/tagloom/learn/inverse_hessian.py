@@ -3,12 +3,13 @@
 The vector work is done here rather than by BLAS, whose sums vary with its number of threads.
 """
 
-from collections import deque
 from typing import NamedTuple
 
-from tagloom.core.arrays import Array
+import numpy as np
+
+from tagloom.core.arrays import Array, aligned_zeros
 from tagloom.native import simd
-from tagloom.native.jit import kernel
+from tagloom.native.jit import inline, kernel
 from tagloom.native.simd import load, store
 
 ALIGNMENT = 32  # Vectors must be padded to a multiple of this.
@@ -20,56 +21,75 @@ _BLOCK = 64 * ALIGNMENT  # items to sum in the vectors' own precision, before mo
 _CHEAP_BYTES, _MOST_BYTES = 80 << 20, 512 << 20
 
 
-class _Step(NamedTuple):
-    s: Array  # the change of the weights
-    y: Array  # the change of the gradient
-    curvature: float  # s · y
+class _Steps(NamedTuple):
+    """A ring of the latest steps."""
+
+    s: Array  # in each row, a change of the weights
+    y: Array  # the change of the gradient that came with it
+    curvatures: Array  # s · y
+    alphas: Array  # room for the recursion
 
 
 class InverseHessian:
     def __init__(self, diagonal: Array) -> None:
-        self._diagonal = diagonal  # the first guess, up to a factor
         size = 2 * diagonal.nbytes + 1
-        memories = max(5, min(15, _MOST_BYTES // size), min(60, _CHEAP_BYTES // size))
-        self._steps: deque[_Step] = deque(maxlen=memories)
+        count = max(5, min(15, _MOST_BYTES // size), min(60, _CHEAP_BYTES // size))
+        s, y = aligned_zeros(2 * count * len(diagonal), diagonal.dtype).reshape(
+            2, count, len(diagonal)
+        )
+        self._steps = _Steps(s, y, np.zeros(count), np.zeros(count))
+        self._diagonal = diagonal  # the first guess, up to a factor
+        self.forget()
 
     @property
     def is_empty(self) -> bool:
-        return not self._steps
+        return self._n_learnt == 0
 
     def forget(self) -> None:
-        self._steps.clear()
+        self._n_learnt, self._factor = 0, 1.0
 
     def learn(self, s: Array, y: Array) -> None:
         # With partly labelled data the loss is not convex, and some steps show no curvature.
         if (curvature := dot(s, y)) > 0:
-            self._steps.append(_Step(s, y, curvature))
+            steps, row = self._steps, self._n_learnt % len(self._steps.s)
+            steps.s[row], steps.y[row], steps.curvatures[row] = s, y, curvature
+            self._factor = curvature / dot(y, y * self._diagonal)
+            self._n_learnt += 1
 
     def times(self, gradient: Array) -> Array:
-        """The two-loop recursion. Each update of q shares its sweep with the next dot product."""
-        q, alphas = gradient.copy(), []
-        factor, along = 0.0, gradient
-        for s, y, curvature in reversed(self._steps):
-            alphas.append(_add_then_dot(q, factor, along, s) / curvature)
-            factor, along = -alphas[-1], y
-        _add_then_dot(q, factor, along, along)
-        q *= self._diagonal
-        if self._steps:
-            _, y, curvature = self._steps[-1]
-            q *= curvature / dot(y, y * self._diagonal)
-        factor = 0.0
-        for s, y, curvature in self._steps:
-            beta = _add_then_dot(q, factor, along, y) / curvature
-            factor, along = alphas.pop() - beta, s
-        _add_then_dot(q, factor, along, along)
+        q = gradient.copy()
+        _two_loops(self._steps, self._n_learnt, self._diagonal, self._factor, q)
         return q
 
 
+@kernel
+def _two_loops(steps: _Steps, n_learnt: int, diagonal: Array, scale: float, q: Array) -> None:
+    # Newest first:  α = s·q / s·y,  q −= α·y.     Then q *= scale · diagonal.
+    # Oldest first:  β = y·q / s·y,  q += (α − β)·s.
+    # Each update of q shares its sweep with the next dot product.
+    count = len(steps.s)
+    oldest, factor, along = max(0, n_learnt - count), 0.0, q
+    for step in range(n_learnt - 1, oldest - 1, -1):
+        row = step % count
+        steps.alphas[row] = _add_then_dot(q, factor, along, steps.s[row]) / steps.curvatures[row]
+        factor, along = -steps.alphas[row], steps.y[row]
+    _add_then_dot(q, factor, along, along)
+    for at in range(0, len(q), ALIGNMENT):
+        store(q, at, load(q, at, _LANES) * load(diagonal, at, _LANES) * scale)
+    factor = 0.0
+    for step in range(oldest, n_learnt):
+        row = step % count
+        beta = _add_then_dot(q, factor, along, steps.y[row]) / steps.curvatures[row]
+        factor, along = steps.alphas[row] - beta, steps.s[row]
+    _add_then_dot(q, factor, along, along)
+
+
+@kernel
 def dot(a: Array, b: Array) -> float:
     return _add_then_dot(a, 0.0, a, b)
 
 
-@kernel
+@inline
 def _add_then_dot(q: Array, factor: float, along: Array, other: Array) -> float:
     """q += factor · along, then return q · other."""
     total = 0.0

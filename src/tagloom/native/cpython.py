@@ -32,6 +32,7 @@ new_list = _function("PyList_New", OBJECT, _SIZE)
 _as_ucs4 = _function("PyUnicode_AsUCS4", _SIZE, OBJECT, _SIZE, _SIZE, _INT)
 _set_list_item = _function("PyList_SetItem", _INT, OBJECT, _SIZE, OBJECT)
 _append = _function("PyList_Append", _INT, OBJECT, OBJECT)
+_insert = _function("PyList_Insert", _INT, OBJECT, _SIZE, OBJECT)
 _new_int = _function("PyLong_FromSsize_t", OBJECT, _SIZE)
 copy_dict = _function("PyDict_Copy", OBJECT, OBJECT)
 _set_dict_item = _function("PyDict_SetItem", _INT, OBJECT, OBJECT, OBJECT)
@@ -75,9 +76,12 @@ def put_number(mapping: object, key: object, number: float) -> bool:
 
 
 @inline
-def append_item(items: object, item: object) -> bool:
-    """Give `item` away to the end of a list. False if it is null."""
-    done = not is_null(item) and _append(items, item) == 0
+def insert_item(items: object, index: int, item: object) -> bool:
+    """`items.insert(index, item)`, which takes `item` over. False if it is null."""
+    if is_null(item):
+        return False
+    is_last = index >= list_length(items)  # Appending is quicker.
+    done = (_append(items, item) if is_last else _insert(items, index, item)) == 0
     drop(item)
     return done
 

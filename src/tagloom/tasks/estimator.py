@@ -99,10 +99,11 @@ class Estimator(ABC):
     @property
     def _jobs(self) -> int | None:
         """`n_jobs`, checked for prediction as it is for training."""
-        n_jobs: Any = getattr(self, "n_jobs", None)
-        if not (n_jobs is None or (isinstance(n_jobs, Integral) and int(n_jobs) >= -1)):
+        if (n_jobs := getattr(self, "n_jobs", None)) is None:
+            return None
+        if not (isinstance(n_jobs, int | Integral) and int(n_jobs) >= -1):
             raise TagloomError(f"n_jobs must be None or a whole number, not {excerpt(n_jobs)}")
-        return None if n_jobs is None else int(n_jobs)
+        return int(n_jobs)
 
     def _end_training(self, history: History, settings: Settings) -> None:
         """Call this once the model is in place, so that Ctrl-C leaves the best one so far."""
@@ -158,9 +159,7 @@ class Estimator(ABC):
     @classmethod
     def from_contents(cls, contents: Contents, **given: Any) -> Self:
         """`given` are settings that a file cannot hold."""
-        kind = contents.field("kind", str)
-        require(kind == cls.kind, f"it holds a {excerpt(kind)} model, not a {cls.kind}")
-        require(contents.arrays, "it holds no weights")
+        contents.require_model(cls.kind)
         estimator = cls().set_params(**contents.field("settings", dict) | given)
         estimator._unpack(contents)
         return estimator

@@ -68,7 +68,7 @@ def classifier(
     model = configured(
         Classifier, resume, context, features=features or (None if resume else "text")
     )
-    require_preset(model)
+    require_preset(model.features)
 
     classes: list[str] = []  # They fill up as the samples are read, which comes first.
 

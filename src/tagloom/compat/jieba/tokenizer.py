@@ -2,7 +2,6 @@
 
 import functools
 import os
-import threading
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
@@ -11,7 +10,11 @@ from tagloom.formats.dictionary import parse_dictionary, read_dictionary
 from tagloom.formats.text import PathLike
 from tagloom.tasks.encoders import chinese_words
 from tagloom.tasks.segmentation.predictor import Span
+from tagloom.tasks.segmentation.search import TOKENS, Search
 from tagloom.tasks.segmentation.segmenter import Segmenter
+
+# jieba lists a token's words of two characters, then those of three, then the token.
+_SEARCH_WORDS, _SEARCH_SPANS = (Search(offsets, ((2, 2), (3, 3))) for offsets in (False, True))
 
 
 def decoded(sentence: Any) -> Any:
@@ -25,35 +28,35 @@ def decoded(sentence: Any) -> Any:
 
 
 @functools.cache
-def _listed() -> Segmenter:
+def _full_mode() -> Search:
     """It also knows the compounds, such as 清华大学, that the model cuts into parts."""
-    segmenter = Segmenter.pretrained()
-    segmenter.add_words([word for words in chinese_words().values() for word in words], hint=True)
-    return segmenter
+    listed = [word for words in chinese_words().values() for word in words]
+    more = Segmenter.pretrained().word_list(listed)
+    return Search(with_offsets=False, overlapping=True, fills_gaps=True, more=more)
 
 
 class Tokenizer:
     """`HMM` and `use_paddle` are accepted, and change nothing."""
 
     def __init__(self, dictionary: PathLike | None = None) -> None:
-        self._lock = threading.Lock()
         self.set_dictionary(dictionary)
 
     def set_dictionary(self, dictionary_path: PathLike | None) -> None:
         """Start afresh, with the words of this file as hints beside the model's own."""
         self.dictionary = dictionary_path
+        self._first: dict[str, Segmenter] = {}
         self._segmenter: Segmenter | None = None
 
     def initialize(self, dictionary: PathLike | None = None) -> Segmenter:
-        with self._lock:
-            if dictionary and dictionary != self.dictionary:
-                self.set_dictionary(dictionary)
-            if self._segmenter is None:
-                segmenter = Segmenter.pretrained()
-                if self.dictionary:
-                    segmenter.load_dictionary(self.dictionary, hint=True, format="jieba")
-                self._segmenter = segmenter
-            return self._segmenter
+        if dictionary and dictionary != self.dictionary:
+            self.set_dictionary(dictionary)
+        if (segmenter := self._segmenter) is None:
+            segmenter = Segmenter.pretrained()
+            if self.dictionary:
+                segmenter.load_dictionary(self.dictionary, hint=True, format="jieba")
+            # Of threads that race here, all take the first one's. A lock would not survive a fork.
+            segmenter = self._segmenter = self._first.setdefault("segmenter", segmenter)
+        return segmenter
 
     @property
     def segmenter(self) -> Segmenter:
@@ -67,9 +70,8 @@ class Tokenizer:
         use_paddle: bool = False,
     ) -> list[str]:
         text = sentence if type(sentence) is str else decoded(sentence)
-        return (
-            self._every_word(text) if cut_all else (self._segmenter or self.initialize()).cut(text)
-        )
+        segmenter = self._segmenter or self.initialize()
+        return segmenter.search(text, _full_mode()) if cut_all else segmenter.cut(text)
 
     def cut(
         self,
@@ -80,41 +82,18 @@ class Tokenizer:
     ) -> Iterator[str]:
         yield from self.lcut(sentence, cut_all)
 
-    def _every_word(self, text: str) -> list[str]:
-        """The known words, and the tokens that have a character which none of those covers."""
-        listed = (
-            span for span in _listed().find_words(text) if span[0] not in self.segmenter.removed_
-        )
-        spans, covered = list({*self.segmenter.find_words(text), *listed}), bytearray(len(text))
-        for _, start, end in spans:
-            covered[start:end] = b"\1" * (end - start)
-        spans += (span for span in self.segmenter.tokenize(text) if 0 in covered[span[1] : span[2]])
-        return [word for word, _, _ in sorted(spans, key=lambda span: span[1:])]
-
     def lcut_for_search(self, sentence: str | bytes, HMM: bool = True) -> list[str]:
-        return [word for word, _, _ in self._for_search(decoded(sentence))]
+        text = sentence if type(sentence) is str else decoded(sentence)
+        return (self._segmenter or self.initialize()).search(text, _SEARCH_WORDS)
 
     def cut_for_search(self, sentence: str | bytes, HMM: bool = True) -> Iterator[str]:
         yield from self.lcut_for_search(sentence)
 
-    def _for_search(self, text: str) -> list[Span]:
-        """In jieba's order: a token's words of two characters, then of three, then the token."""
-        spans = self.segmenter.tokenize(text, search=True)
-        ordered: list[Span] = []
-        while spans:
-            ordered.append(token := spans.pop())
-            if spans and spans[-1][1] >= token[1]:
-                parts = []
-                while spans and spans[-1][1] >= token[1]:
-                    parts.append(spans.pop())
-                ordered += (part for size in (3, 2) for part in parts if len(part[0]) == size)
-        return ordered[::-1]
-
     def tokenize(
         self, unicode_sentence: str, mode: str = "default", HMM: bool = True
     ) -> Iterator[Span]:
-        search = self.segmenter.tokenize if mode == "default" else self._for_search
-        yield from search(unicode_sentence)
+        wanted = TOKENS if mode == "default" else _SEARCH_SPANS
+        yield from (self._segmenter or self.initialize()).search(unicode_sentence, wanted)
 
     def add_word(self, word: str | bytes, freq: int | None = None, tag: str | None = None) -> None:
         """A `freq` of 0 removes the word. With any other it always comes out whole."""
@@ -142,12 +121,6 @@ class Tokenizer:
             lines = (decoded(line).removeprefix("\ufeff") for line in f)
             entries = parse_dictionary(getattr(f, "name", "the file"), enumerate(lines, 1), "jieba")
         self.segmenter.add_entries(entries)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
 
 
 dt = Tokenizer()

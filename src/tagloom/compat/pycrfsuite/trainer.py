@@ -200,20 +200,24 @@ class _Group:
 
     def add(self, parts: list[Corpus], y: list[list[str]]) -> None:
         self.y += y
-        self._small += parts
-        if len(parts) > 1:
-            self._parts += self._small
-            self._small = []
-        elif len(self._small) >= _PARTS_TO_JOIN:
+        if len(parts) > 1 or len(self._small) == _PARTS_TO_JOIN:
+            self._join()
+        (self._parts if len(parts) > 1 else self._small).extend(parts)
+
+    def _join(self) -> None:
+        if self._small:
             self._parts.append(_packed(joined(self._small, np.float64)))
             self._small = []
 
     def parts(self) -> Iterator[Corpus]:
-        return (part.astype(np.float64) for part in self._parts + self._small)
+        self._join()
+        return (part.astype(np.float64) for part in self._parts)
 
 
 def _packed(part: Corpus) -> Corpus:
     """Most values are flags, which need a byte each and not eight."""
+    if len(part.states.values) == 0:
+        return part
     flags = part.states.values != 0
     return part.astype(np.bool_) if np.array_equal(flags, part.states.values) else part
 

@@ -34,6 +34,7 @@ Parts = tuple[Segmenter, Tagger, Tagger]
 STAGES = ("words", "parts of speech", "entities")
 
 _PART_NAMES = ("segmenter", "pos", "entities")
+_TEXTS_PER_BATCH = 4000
 ENTITY_SETTINGS: dict[str, Any] = {"max_iter": 15, "margin": 60.0}  # With tags, less will do.
 
 
@@ -201,7 +202,11 @@ class Analyzer(Estimator):
     def analyze_batch(self, texts: Iterable[str]) -> list[Analysis]:
         segmenter, pos, ner = self._fitted(self._parts)
         texts = list(items_of(texts, "texts", "a list of strings"))
-        return analyses(texts, segmenter.cut_batch(texts), pos, ner, segmenter.tags_)
+        cuts, found = segmenter.cut_batch(texts), []
+        for start in range(0, len(texts), _TEXTS_PER_BATCH):
+            some = slice(start, start + _TEXTS_PER_BATCH)
+            found += analyses(texts[some], cuts[some], pos, ner, segmenter.tags_)
+        return found
 
     def set_params(self, /, **settings: Any) -> Self:
         for part in self._parts if self._parts and "n_jobs" in settings else ():

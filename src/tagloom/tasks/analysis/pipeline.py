@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import accumulate, filterfalse, repeat
 from operator import itemgetter
 
+from tagloom.native.records import untrack_all
 from tagloom.tasks.analysis import entities
 from tagloom.tasks.analysis.results import Analysis, Entity, Token
 from tagloom.tasks.tagging.tagger import Tagger
@@ -28,6 +29,7 @@ def analyses(
     for cut, words, tags in zip(cuts, all_words, pos.predict(all_words), strict=True):
         ends, tags = list(accumulate(map(len, cut), initial=0)), _completed(cut, words, tags, own)
         tokens = list(map(tuple.__new__, repeat(Token), zip(cut, ends, ends[1:], tags)))  # noqa: B905
+        untrack_all(tokens)
         for passage in [tokens] if len(words) == len(cut) else entities.passages(tokens):
             passages.append((len(results), passage))
             pairs.append(list(map(_WORD_AND_TAG, passage)))

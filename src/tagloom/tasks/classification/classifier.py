@@ -17,11 +17,15 @@ from tagloom.core.rows import Rows
 from tagloom.features.functions import function_name
 from tagloom.formats.model_file import Contents
 from tagloom.learn.problem import Settings
-from tagloom.learn.training import ALGORITHMS, require_probabilities, run
-from tagloom.tasks.classification import rarity, samples
+from tagloom.learn.training import ALGORITHMS, run
+from tagloom.tasks.classification import matrices, rarity, samples
 from tagloom.tasks.classification.classes import checked_classes, importance_of, merged_classes
 from tagloom.tasks.classification.lesson import Lesson
-from tagloom.tasks.classification.model import STRATEGIES, ClassifierModel
+from tagloom.tasks.classification.model import (
+    STRATEGIES,
+    ClassifierModel,
+    require_class_probabilities,
+)
 from tagloom.tasks.encoders import WordEncoder
 from tagloom.tasks.estimator import Estimator
 
@@ -233,10 +237,9 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
 
     def _rows(self, model: ClassifierModel, X: Any, *, grow: bool = False) -> Rows:
         if model.encoder:
-            rows = samples.encoded_rows(model.encoder, self._features, X, grow, self._jobs)
-            return rows if grow or model.rarities is None else rarity.weighed(rows, model.rarities)
+            return samples.encoded_rows(model, self._features, X, grow=grow, n_jobs=self._jobs)
         reset = grow and self._model is None
-        return samples.matrix_rows(samples.checked_matrix(self, samples.listed(X), reset=reset))
+        return matrices.matrix_rows(matrices.checked_matrix(self, samples.listed(X), reset=reset))
 
     def predict(self, X: Any) -> Array:
         model = self._fitted(self._model)
@@ -256,9 +259,9 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
         """`predict_proba(X)`: the probability of each class. Only a logistic regression has it."""
         model = self._model
         algorithm = model.algorithm if model else self.algorithm
-        require_probabilities(algorithm if algorithm in tuple(ALGORITHMS) else "lbfgs")
-        if self.multiclass == "ovo":
-            raise errors.UnavailableError('multiclass="ovo" votes, and gives no probabilities')
+        require_class_probabilities(
+            algorithm if algorithm in tuple(ALGORITHMS) else "lbfgs", self.multiclass
+        )
 
         def predict_proba(X: Any) -> Array:
             model = self._fitted(self._model)
@@ -313,8 +316,7 @@ class Classifier(ClassifierMixin, Estimator, BaseEstimator):
             return
         self._model = model = ClassifierModel.from_contents(contents)
         if isinstance(model.encoder, WordEncoder):
-            self._features = contents.field("preset", str)
-            require(self._features in samples.PRESETS, "its features are unknown")
+            self._features = samples.saved_preset(contents)
         elif "function" in contents.fields:
             name, self._features = contents.field("function", str), self.features
             require(

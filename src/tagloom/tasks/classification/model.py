@@ -13,10 +13,11 @@ from tagloom.chain.layout import require_room
 from tagloom.chain.model import Chain, flat_chain
 from tagloom.chain.scores import position_scores
 from tagloom.core.arrays import Array, within
-from tagloom.core.errors import require
+from tagloom.core.errors import UnavailableError, require
 from tagloom.core.limits import MOST_LABELS, MOST_VOTING_CLASSES
 from tagloom.core.rows import Rows
 from tagloom.formats.model_file import Contents, compact
+from tagloom.learn.training import require_probabilities
 from tagloom.tasks.encoders import Encoder, encoder_from
 
 STRATEGIES = ("joint", "ovr", "ovo")
@@ -28,6 +29,12 @@ def column_count(n_classes: int, strategy: str) -> int:
         f'multiclass="ovo" takes {MOST_VOTING_CLASSES} classes at most',
     )
     return n_classes * (n_classes - 1) // 2 if strategy == "ovo" or n_classes < 3 else n_classes
+
+
+def require_class_probabilities(algorithm: str, strategy: str) -> None:
+    require_probabilities(algorithm)
+    if strategy == "ovo":
+        raise UnavailableError('multiclass="ovo" votes, and gives no probabilities')
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,23 @@
-"""From what a classifier is given to integer rows, with one position for each sample."""
+"""From a classifier's texts, names or dicts to integer rows, with one position for each sample."""
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
-from sklearn.utils.validation import validate_data
 
 from tagloom.core.arrays import Array
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import in_batches, items_of
-from tagloom.core.rows import Corpus, Rows, require_addressable
+from tagloom.core.rows import Corpus, Rows
 from tagloom.features.atoms import Tokens
 from tagloom.features.items import Items
-from tagloom.features.source import Batch, joined, tamed, without_zeros
+from tagloom.features.source import Batch, joined, without_zeros
 from tagloom.features.texts import given_names, units_of
+from tagloom.formats.model_file import Contents
 from tagloom.native.threads import stream_map
+from tagloom.tasks.classification import rarity
+from tagloom.tasks.classification.model import ClassifierModel
 from tagloom.tasks.encoders import Encoder, NameEncoder, WordEncoder
 
 _SAMPLES_PER_BATCH = 2048
@@ -41,6 +42,12 @@ PRESETS = {
         {"algorithm": "sgd", "max_iter": 6, "c2": 0.3},
     ),
 }
+
+
+def saved_preset(contents: Contents) -> str:
+    name = contents.field("preset", str)
+    require(name in PRESETS, "its features are unknown")
+    return name
 
 
 def listed(X: Any) -> Any:
@@ -74,7 +81,10 @@ def new_encoder(features: object, X: Any) -> Encoder | None:
     return NameEncoder(Items()) if features or holds_names or isinstance(first, Mapping) else None
 
 
-def encoded_rows(encoder: Encoder, features: Any, X: Any, grow: bool, n_jobs: int | None) -> Rows:
+def encoded_rows(
+    model: ClassifierModel, features: Any, X: Any, *, grow: bool, n_jobs: int | None
+) -> Rows:
+    encoder: Any = model.encoder
     require(getattr(X, "ndim", 1) == 1, "X: expected a list of samples, not a table")
 
     def encoded(numbered: tuple[int, list[Any]]) -> Corpus:
@@ -88,7 +98,9 @@ def encoded_rows(encoder: Encoder, features: Any, X: Any, grow: bool, n_jobs: in
     samples = map(features, samples) if callable(features) else samples
     batches = enumerate(in_batches(samples, _SAMPLES_PER_BATCH))
     parts = list(stream_map(encoded, batches, n_jobs, in_turn=grow))
-    return joined(parts, np.float64).states if parts else matrix_rows(np.empty((0, 0)))
+    rows = joined(parts, np.float64).states
+    rows = rows if parts else rows._replace(offsets=np.zeros(1, np.uint32))
+    return rows if grow or model.rarities is None else rarity.weighed(rows, model.rarities)
 
 
 def _pooled(
@@ -104,33 +116,3 @@ def _pooled(
     sequences = bounds if "[" in "".join(encoder.features.patterns) else bounds[[0, -1]]
     _, rows, no_rows = encoder.features.corpus(tokens, sequences, grow=grow)
     return Corpus(np.arange(len(bounds)), rows._replace(offsets=rows.offsets[bounds]), no_rows)
-
-
-def checked_matrix(estimator: Any, X: Any, *, reset: bool) -> Any:
-    """scikit-learn's checks, which also keep the estimator's count and names of columns."""
-    try:
-        return validate_data(
-            estimator,
-            X,
-            accept_sparse="csr",
-            dtype=np.float64,
-            ensure_all_finite=False,
-            reset=reset,
-        )
-    except ValueError as error:
-        raise TagloomError(str(error)) from None
-
-
-def matrix_rows(matrix: Any) -> Rows:
-    """Column c is attribute c + 1."""
-    sparse = scipy.sparse.csr_array(matrix)
-    require_addressable(sparse.nnz)
-    try:
-        sparse.check_format()
-    except ValueError as error:
-        raise TagloomError(f"X is a malformed sparse matrix: {error}") from None
-    for k in np.flatnonzero(~np.isfinite(sparse.data))[:1]:
-        place = f"row {sparse.indptr.searchsorted(k, 'right') - 1}, column {sparse.indices[k]}"
-        raise TagloomError(f"X, {place}: NaN and infinity cannot be learnt from or classified")
-    attributes = np.add(sparse.indices, 1, dtype=np.int32, casting="unsafe")
-    return Rows(sparse.indptr.astype(np.uint32), attributes, tamed(sparse.data.copy()))

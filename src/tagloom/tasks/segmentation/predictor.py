@@ -1,41 +1,31 @@
-"""From a `str` to its tokens in one compiled call, strings and list included."""
+"""The ways to cut with a model. Each is one compiled call, strings and lists included."""
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tagloom.chain.bmes import GLUE
 from tagloom.core.arrays import Array, batches, code_points, offsets_of
-from tagloom.features.pair_index import ABSENT, find
-from tagloom.features.user_dictionary import FORCED, REMOVED
 from tagloom.native import cpython, substrings
 from tagloom.native.bound import bound_kernel, unpin
-from tagloom.native.casts import unsigned
-from tagloom.native.jit import gil_kernel, inline, kernel
-from tagloom.native.memory import SPARE, allocate, carve, on_stack, release
-from tagloom.native.substrings import split, substring
+from tagloom.native.jit import gil_kernel, kernel
+from tagloom.native.memory import SPARE, allocate, on_stack, release
+from tagloom.native.substrings import split
 from tagloom.native.threads import ordered_map, thread_count
+from tagloom.tasks.segmentation.calls import decode_text
 from tagloom.tasks.segmentation.decode import (
     Decoder,
-    Scratch,
     carve_scratch,
     mark_ends,
     scratch_bytes,
 )
 from tagloom.tasks.segmentation.lines import spaced
+from tagloom.tasks.segmentation.search import Search
 
 Span = tuple[str, int, int]
 
-_TOKENS, _TOKENS_AND_PARTS, _EVERY_WORD = range(3)
 _CHARACTERS_PER_BATCH = 1 << 15
-
-
-class _Wanted(NamedTuple):
-    which: int
-    with_offsets: bool
-    shared: Array = substrings.TABLE
 
 
 class Predictor:
@@ -43,32 +33,18 @@ class Predictor:
 
     def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
+        self.searcher = functools.cache(functools.partial(Search.bound_to, decoder=decoder))
 
     @functools.cached_property
     def cut(self) -> Callable[[str], list[str]]:
         return _cut((self._decoder, substrings.TABLE))
 
-    @functools.cached_property
-    def cut_for_search(self) -> Callable[[str], list[str]]:
-        return _search((self._decoder, _Wanted(_TOKENS_AND_PARTS, False)))
-
-    @functools.cached_property
-    def tokenize(self) -> Callable[[str], list[Span]]:
-        return _search((self._decoder, _Wanted(_TOKENS, True)))
-
-    @functools.cached_property
-    def tokenize_for_search(self) -> Callable[[str], list[Span]]:
-        return _search((self._decoder, _Wanted(_TOKENS_AND_PARTS, True)))
-
-    @functools.cached_property
-    def find_words(self) -> Callable[[str], list[Span]]:
-        return _search((self._decoder, _Wanted(_EVERY_WORD, True)))
-
     def cut_all(self, texts: list[str], n_jobs: int | None) -> list[list[str]]:
         """Other threads find where words end, while this one makes the strings."""
-        n_batches = sum(map(len, texts)) / _CHARACTERS_PER_BATCH
-        if (threads := thread_count(n_jobs, n_batches / 4)) == 1:
+        n_characters = sum(map(len, texts))
+        if n_characters < 8 * _CHARACTERS_PER_BATCH or (threads := thread_count(n_jobs, 64)) == 1:
             return list(map(self.cut, texts))
+        texts = texts.copy()  # Kernels trust these lengths, whatever the caller does meanwhile.
         bounds = offsets_of(map(len, texts))
 
         def decoded(span: tuple[int, int]) -> tuple[list[str], Array, Array, Array]:
@@ -109,37 +85,11 @@ def _mark_texts(decoder: Decoder, codes: Array, bounds: Array, longest: int, end
     return True
 
 
-class _Decoded(NamedTuple):
-    block: Array  # to be released; empty after an error
-    codes: Array
-    ends: Array
-    scratch: Scratch
-
-
-@inline
-def _decode_text(decoder: Decoder, text: object, spare: Array) -> _Decoded:
-    length = cpython.text_length(text)
-    is_text, length = length >= 0, max(length, 0)  # `copy_text` would not check.
-    (block,) = allocate(5 * length + 32 + scratch_bytes(length), spare)
-    fits = len(block) > 0
-    codes, at = carve(block, 0, length * fits, np.int32)
-    ends, at = carve(block, at, length * fits, np.uint8)
-    scratch = carve_scratch(block, at, length * fits)
-    if not fits:
-        cpython.out_of_memory()
-    elif not (is_text and cpython.copy_text(text, codes)):
-        release(block, spare)
-        block = block[:0]
-    elif length:
-        mark_ends(decoder, codes, scratch, ends)
-    return _Decoded(block, codes, ends, scratch)
-
-
 @bound_kernel
 def _cut(pinned: object, text: object) -> object:
     decoder, shared = unpin(pinned)
     spare = on_stack(SPARE)
-    block, codes, ends, _ = _decode_text(decoder, text, spare)
+    block, codes, ends, _ = decode_text(decoder, text, spare)
     if len(block) == 0:
         return cpython.null()
     words = split(shared, text, codes, ends)
@@ -157,64 +107,3 @@ def _split_all(texts_id: int, codes: Array, bounds: Array, ends: Array, shared: 
             cpython.drop(lists)
             return cpython.null()
     return lists
-
-
-@bound_kernel
-def _search(pinned: object, text: object) -> object:
-    decoder, wanted = unpin(pinned)
-    spare = on_stack(SPARE)
-    decoded = _decode_text(decoder, text, spare)
-    if len(decoded.block) == 0:
-        return cpython.null()
-    found, start, length = _Found(cpython.new_list(0), text, wanted), 0, len(decoded.ends)
-    going, every = not cpython.is_null(found.items), wanted.which == _EVERY_WORD
-    for end in range(1, length + 1):
-        if going and (end == length if every else decoded.ends[unsigned(end - 1)] != 0):
-            if every or (wanted.which == _TOKENS_AND_PARTS and end - start > 2):
-                going = _append_parts(decoder, decoded, start, end, every, found)
-            going = going and (every or _append(found, decoded.codes, start, end))
-            start = end
-    release(decoded.block, spare)
-    if going:
-        return found.items
-    cpython.drop(found.items)
-    return cpython.null()
-
-
-class _Found(NamedTuple):
-    items: object  # a list
-    text: object
-    wanted: _Wanted
-
-
-@inline
-def _append(found: _Found, codes: Array, start: int, end: int) -> bool:
-    item = substring(found.wanted.shared, found.text, codes, start, end)
-    item = cpython.new_span(item, start, end) if found.wanted.with_offsets else item
-    return cpython.append_item(found.items, item)
-
-
-@inline
-def _append_parts(
-    decoder: Decoder, decoded: _Decoded, start: int, end: int, whole: bool, found: _Found
-) -> bool:
-    """Append the known words inside a range; the range itself only if `whole`."""
-    lexicon, entries = decoder.characters.lexicon, decoder.dictionary.trie
-    codes, folds, joints = decoded.codes, decoder.characters.folds, decoded.scratch.joints
-    for first in range(start, end - 1):
-        if joints[first] == GLUE:
-            continue
-        known, own = ~(codes[first] ^ folds[codes[first]]), ~codes[first]
-        for last in range(first + 1, end - (first == start and not whole)):
-            if known != ABSENT:
-                known = find(lexicon.buckets, known, codes[last] ^ folds[codes[last]])
-            if own != ABSENT:
-                own = find(entries.buckets, own, codes[last])
-            if known == ABSENT and own == ABSENT:
-                break
-            mark = entries.marks[own]
-            is_word = mark == FORCED or (mark != REMOVED and lexicon.marks[known] != 0)
-            may_end = last + 1 == end or joints[last + 1] != GLUE
-            if is_word and may_end and not _append(found, codes, first, last + 1):
-                return False
-    return True

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.progress import Callback
 from tagloom.features import lexicon as tiers
+from tagloom.features.trie import Trie
 from tagloom.features.unicode import is_space
 from tagloom.features.user_dictionary import WordRules
 from tagloom.formats.dictionary import DictionaryFormat, Entry, read_counts, read_dictionary
@@ -29,12 +30,21 @@ from tagloom.tasks.segmentation.edits import Edits, checked_word
 from tagloom.tasks.segmentation.gold import Gold
 from tagloom.tasks.segmentation.model import SegmenterModel
 from tagloom.tasks.segmentation.predictor import Predictor, Span
+from tagloom.tasks.segmentation.search import (
+    EVERY_WORD,
+    TOKENS,
+    TOKENS_AND_PARTS,
+    WORDS_AND_PARTS,
+    Search,
+)
 
 if TYPE_CHECKING:
     from tagloom.tasks.explanation.results import Explanation
     from tagloom.tasks.explanation.summary import Summary
 
 Sentences = Iterable[Iterable[str]]
+
+_ONLY_STR = frozenset([str])
 
 
 class Segmenter(Estimator):
@@ -188,15 +198,15 @@ class Segmenter(Estimator):
         """
         try:  # On a short text, every look-up and test here would show in the time.
             if search:
-                return (self._predictor or self._new_predictor()).cut_for_search(text)
+                return (self._predictor or self._new_predictor()).searcher(WORDS_AND_PARTS)(text)
             return (self._cut or self._new_cut())(text)
         except TypeError:
             raise _not_text(text) from None
 
     def cut_batch(self, texts: Iterable[str]) -> list[list[str]]:
         """`cut` for each text."""
-        texts = list(items_of(texts, "texts", "a list of strings"))
-        if not set(map(type, texts)) <= {str}:
+        if type(texts) is not list or not _ONLY_STR.issuperset(map(type, texts)):
+            texts = list(items_of(texts, "texts", "a list of strings"))
             for number, text in enumerate(texts):
                 if not isinstance(text, str):
                     raise TagloomError(f"texts, item {number}: {_not_text(text)}")
@@ -217,18 +227,26 @@ class Segmenter(Estimator):
         lines = text if text[-1:] in "\n" else text + "\n"
         return (self._predictor or self._new_predictor()).spaced(lines)
 
-    def tokenize(self, text: str, *, search: bool = False) -> list[Span]:
+    def tokenize(self, text: str, search: bool = False) -> list[Span]:
         """As `cut`, but each token is `(word, start, end)`, with `text[start:end] == word`."""
-        if not isinstance(text, str):
-            raise _not_text(text)
-        predictor = self._predictor or self._new_predictor()
-        return predictor.tokenize_for_search(text) if search else predictor.tokenize(text)
+        return self.search(text, TOKENS_AND_PARTS if search else TOKENS)
 
     def find_words(self, text: str) -> list[Span]:
         """Every known word of two characters or more in `text`, however they overlap."""
-        if not isinstance(text, str):
-            raise _not_text(text)
-        return (self._predictor or self._new_predictor()).find_words(text)
+        return self.search(text, EVERY_WORD)
+
+    def search(self, text: str, wanted: Search) -> list[Any]:
+        """The general form of `tokenize` and `find_words`, for the drop-in."""
+        try:
+            return (self._predictor or self._new_predictor()).searcher(wanted)(text)
+        except TypeError:
+            raise _not_text(text) from None
+
+    def word_list(self, words: Collection[str]) -> Trie:
+        """Some words in the form that a `Search` takes."""
+        apart = dataclasses.replace(self._fitted(self._model), lexicon=Trie())
+        apart.mark_words(words, tiers.HINT)
+        return apart.lexicon
 
     def explain(self, text: str, expected: str | Iterable[str] | None = None) -> "Explanation":
         """Why `text` is cut as it is. `expected` is other words, as a list or between spaces."""

@@ -84,9 +84,9 @@ def item_reader(file: ColumnFile, tagger: Reader, label: int | None = None) -> I
         problem = "expected a token on each line; for a sentence on each, use --format words"
         raise fault(file.path, file.first_line, problem)
     _check_columns(file, None, [word], label)
-    if isinstance(features, Template):
+    if isinstance(features, Template) and features.columns[0]:
         return lambda rows: [[row[word]] * (features.columns[0] + 1) for row in rows]
-    return lambda rows: [row[word] for row in rows]
+    return lambda rows: list(map(itemgetter(word), rows))
 
 
 def _is_alike(file: ColumnFile, trained: Layout) -> bool:

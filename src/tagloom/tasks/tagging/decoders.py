@@ -1,5 +1,7 @@
 """A tagger's ways of predicting. Each gives a result per sequence, or None if it has no path."""
 
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -82,6 +84,26 @@ def nbest(n: int, job: Job) -> list[Any]:
     return [
         list(zip(job.labels[paths].tolist(), scores.tolist(), strict=True)) or None
         for paths, scores in nbest_paths(job.chain, job.corpus, n, job.allowed)
+    ]
+
+
+class Labelling(NamedTuple):
+    labels: list[Any]
+    score: float
+    probability: float | None = None
+    marginals: Array | None = None  # (positions, labels), for the whole sequence
+
+
+def labellings(n: int, with_probabilities: bool, job: Job) -> list[Any]:
+    """`nbest` and `marginals` from one set of features."""
+    ranked = nbest(n, job)
+    if not with_probabilities:
+        return [paths and list(itertools.starmap(Labelling, paths)) for paths in ranked]
+    table, log_z = posteriors(job.chain, job.corpus, job.allowed)
+    tables = np.split(table.clip(max=1), job.corpus.bounds[1:-1])
+    return [
+        paths and [Labelling(y, score, math.exp(min(0, score - z)), own) for y, score in paths]
+        for paths, own, z in zip(ranked, tables, log_z.tolist(), strict=True)
     ]
 
 

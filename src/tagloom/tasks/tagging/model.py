@@ -1,5 +1,6 @@
 """What a tagger has learnt, and how it decodes. It never changes, so threads may share it."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 from tagloom.chain.layout import transition_index
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array
-from tagloom.core.errors import require
+from tagloom.core.errors import TagloomError, require
 from tagloom.core.inputs import items_of
 from tagloom.core.limits import MOST_LABELS
 from tagloom.core.rows import LabelSets
@@ -27,7 +28,7 @@ from tagloom.tasks.tagging.labels import Label, LabelCoder, is_label
 from tagloom.tasks.tagging.parameters import Parameters, parameters_from
 from tagloom.tasks.tagging.quick import Quick, quick_tagger
 
-_MANY = 1000  # sequences, from which threads beat single calls
+_MANY = 3000  # sequences, from which threads beat single calls
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,12 @@ class TaggerModel:
             results = list(map(self.quick, X))
             if None not in results:
                 return results
+            # Only the unusual sequences are done again. A fault's number comes from all of X.
+            with contextlib.suppress(TagloomError):
+                rest = [x for x, labels in zip(X, results, strict=True) if labels is None]
+                if all(type(x) is list for x in rest):  # An iterator cannot be read again.
+                    answers = iter(self.decode(rest, None, "", decoders.best, n_jobs))
+                    return [next(answers) if labels is None else labels for labels in results]
         return self.decode(X, allowed, "allowed", decoders.best, n_jobs)
 
     @cached_property

@@ -14,14 +14,15 @@ from tagloom.chain.scores import Lattice, score_states
 from tagloom.chain.viterbi import viterbi
 from tagloom.core.arrays import CACHE_LINE, Array
 from tagloom.core.rows import Corpus, Rows
-from tagloom.features import items, words
+from tagloom.features import items, template, words
 from tagloom.features.atoms import Tokens
 from tagloom.features.names import Names, has_nul
+from tagloom.features.source import DONE, NO_ROOM
 from tagloom.features.tokens import copy_tokens, measure_tokens
 from tagloom.features.vocabulary import look_up
 from tagloom.native import cpython
 from tagloom.native.bound import bound_kernel, unpin
-from tagloom.native.cpython import EXACT_TYPES, LIST
+from tagloom.native.cpython import EXACT_TYPES, LIST, STR
 from tagloom.native.jit import inline, subroutine
 from tagloom.native.memory import SPARE, address_of, allocate, carve, carve_like, on_stack, release
 from tagloom.tasks.encoders import Encoder, WordEncoder
@@ -48,6 +49,8 @@ def quick_tagger(encoder: Encoder, chain: Chain, labels: Array) -> Quick | None:
         return _tag_words((model, encoder.features.tables(grow=False)))
     if isinstance(encoder.source, items.Items):
         return _tag_items((model, encoder.vocabularies[0].view(), encoder.source.ends_at_nul))
+    if encoder.source.takes_cells_as_they_are and not encoder.source.edges.n_names:
+        return _tag_rows((model, encoder.vocabularies[0].view(), encoder.source.states))
     return None
 
 
@@ -92,8 +95,8 @@ def _tag_items(pinned: Any, sequence: object) -> object:
     length, labels = _length(model, sequence), cpython.null()
     if length <= 0:
         return _or_none(model, cpython.null() if length else cpython.new_list(0))
-    room, status, spare = 128 * length, items.NO_ROOM, on_stack(SPARE)
-    while status == items.NO_ROOM:
+    room, status, spare = 128 * length, NO_ROOM, on_stack(SPARE)
+    while status == NO_ROOM:
         size = room * (28 + _BYTES_PER_NAME) + 4 * length + 8 * items.SCRATCH + _PADDING
         (block,) = allocate(size, spare)
         if len(block) == 0:
@@ -107,11 +110,47 @@ def _tag_items(pinned: Any, sequence: object) -> object:
         scratch, _ = carve(block, at, items.SCRATCH, np.intp)
         names = Names(data, starts)
         status, _ = items.read_items(sequence, model.exact, scratch, offsets, names, values)
-        if status == items.DONE and not (ends_at_nul and has_nul(names, offsets[length])):
+        if status == DONE and not (ends_at_nul and has_nul(names, offsets[length])):
             look_up(vocabulary, names, False, hashes, found[: offsets[length]])
             labels = _best_labels(model, Rows(offsets, found, values, model.no_rows.window))
         release(block, spare)
         room *= 4
+    return _or_none(model, labels)
+
+
+@bound_kernel
+def _tag_rows(pinned: Any, sequence: object) -> object:
+    model, vocabulary, program = unpin(pinned)
+    length, labels = _length(model, sequence), cpython.null()
+    if length <= 0:
+        return _or_none(model, cpython.null() if length else cpython.new_list(0))
+    n_cells, n_names, spare = (
+        length * len(program.columns),
+        length * program.n_names,
+        on_stack(SPARE),
+    )
+    room = (n_cells + n_names + 1) * _BYTES_PER_NAME  # Longer names take the general route.
+    (block,) = allocate(2 * room + 8 * n_cells + 20 * n_names + 4 * length + _PADDING, spare)
+    if len(block):
+        text, at = carve(block, 0, room, np.uint8)
+        data, at = carve(block, at, room, np.uint8)
+        text_starts, at = carve(block, at, n_cells + 1, np.int64)
+        starts, at = carve(block, at, n_names + 1, np.int64)
+        hashes, at = carve(block, at, n_names, np.int64)
+        found, at = carve(block, at, n_names, np.int32)
+        offsets, at = carve(block, at, length + 1, np.uint32)
+        bounds, at = carve(block, at, 2, np.int64)
+        scratch, _ = carve(block, at, 1, np.intp)
+        cells, names = template.Pieces(text, text_starts), Names(data, starts)
+        bounds[0], bounds[1] = 0, length
+        status = template.read_cells(sequence, program.columns, model.exact, STR, scratch, cells)
+        if status == DONE and template.expand(program, cells, bounds, names):
+            look_up(vocabulary, names, False, hashes, found)
+            for t in range(length + 1):
+                offsets[t] = t * program.n_names
+            no_rows = model.no_rows
+            labels = _best_labels(model, Rows(offsets, found, no_rows.values, no_rows.window))
+    release(block, spare)
     return _or_none(model, labels)
 
 

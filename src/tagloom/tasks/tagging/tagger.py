@@ -272,11 +272,14 @@ class Tagger(Estimator):
         self, X: Sequences, n: int, allowed: Sequences | None = None
     ) -> list[list[tuple[list[Any], float]]]:
         """For each sequence, up to n pairs of labels and their score, best first."""
-        require(
-            isinstance(n, Integral) and 1 <= n <= MOST_PATHS,
-            f"n must be from 1 to {MOST_PATHS}, not {excerpt(n)}",
-        )
-        return self._decode(X, allowed, partial(decoders.nbest, int(n)))
+        return self._decode(X, allowed, partial(decoders.nbest, _checked_count(n)))
+
+    def labellings(self, X: Sequences, n: int, marginals: bool) -> list[list[decoders.Labelling]]:
+        """`predict_nbest`, with probabilities if there are any. `marginals` insists on them."""
+        if marginals:
+            self._require_probabilities()
+        decoder = partial(decoders.labellings, _checked_count(n), self.gives_probabilities_)
+        return self._decode(X, None, decoder)
 
     def log_partition(self, X: Sequences, allowed: Sequences | None = None) -> list[float]:
         """ln Z of each sequence. A labelling's probability is `exp(score - ln Z)`."""
@@ -329,3 +332,11 @@ class Tagger(Estimator):
             self._model = TaggerModel.from_contents(contents, self.features)
             if self.features is None and "template" in contents.fields:
                 self.features = Template(contents.field("template", str))
+
+
+def _checked_count(n: Any) -> int:
+    require(
+        isinstance(n, Integral) and 1 <= int(n) <= MOST_PATHS,
+        f"n must be from 1 to {MOST_PATHS}, not {excerpt(n)}",
+    )
+    return int(n)
