@@ -1,7 +1,6 @@
 """The inputs of `breadth.py`, and the models that its rows use."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -20,10 +19,6 @@ class Case(NamedTuple):
     peer: str
     ours: Callable[[], object]
     theirs: Callable[[], object]
-
-
-def each(function: Callable[[Any], object], inputs: Iterable[Any]) -> Callable[[], object]:
-    return lambda: deque(map(function, inputs), maxlen=0)
 
 
 def window(words: list[str]) -> list[dict[str, str]]:

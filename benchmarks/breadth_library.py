@@ -13,7 +13,8 @@ import pycrfsuite
 import rjieba
 import seqeval.metrics
 import sklearn_crfsuite
-from breadth_data import TEMPLATE, Case, Data, each, spelling, text_pipeline, window
+from breadth_data import TEMPLATE, Case, Data, spelling, text_pipeline, window
+from harness import each
 from segmenter_training import bmes, seven_templates
 
 import tagloom

@@ -1,84 +1,76 @@
-"""Cutting speed against rjieba, and start-up against Numba and jieba. One thread."""
+"""Cutting speed against rjieba, and start-up against jieba."""
 
 import functools
-import os
 import random
-import subprocess
-import sys
 import tempfile
-from collections import deque
-from collections.abc import Callable
 from pathlib import Path
 
 import rjieba
-from harness import PEOPLES_DAILY, race, run_sections, seconds, sentences, show
+from harness import (
+    PEOPLES_DAILY,
+    each,
+    least_costs,
+    process_cost,
+    race,
+    run_sections,
+    seconds,
+    sentences,
+    show,
+    write_text_of,
+)
 
+import tagloom
 from tagloom import Segmenter
 
-ONE_KERNEL = """
-import numba, numpy
-@numba.njit(cache=True)
-def first(values): return values[0]
-first(numpy.zeros(1))
+# Each of two processes takes half of the bytes, and writes a file of its own.
+RJIEBA_TWICE = """
+import os, sys, rjieba
+child, size = os.fork(), os.path.getsize(sys.argv[1])
+with open(sys.argv[1], "rb") as text, open(f"{sys.argv[1]}.{child > 0}", "w") as out:
+    text.seek(size // 2)
+    middle = size // 2 + len(text.readline())
+    at, stop = (middle, size) if child else (0, middle)
+    text.seek(at)
+    for line in text:
+        out.write(" ".join(rjieba.cut(line.decode())))
+        if (at := at + len(line)) >= stop:
+            break
+if child:
+    os.wait()
 """
 
 
 @functools.cache
 def paragraphs() -> list[str]:
-    """1.8 million characters that neither model below was trained on."""
+    """1.8 million characters that the bundled model was not trained on."""
     return list(map("".join, sentences(PEOPLES_DAILY)))
 
 
-@functools.cache
-def models() -> dict[str, Segmenter]:
-    return {
-        "bundled": Segmenter.pretrained(),
-        "trained on CTB6": Segmenter().fit(sentences("ctb6/train.txt")),
-    }
-
-
-def each(function: Callable[[str], object], texts: list[str]) -> Callable[[], object]:
-    return lambda: deque(map(function, texts), maxlen=0)
+def fifteens() -> list[str]:
+    whole = "".join(paragraphs())
+    return [whole[at : at + 15] for at in range(0, len(whole), 15)]
 
 
 def speed() -> None:
-    long = paragraphs()
-    whole, lines = "".join(long), "\n".join(long)
-    short = [whole[at : at + 15] for at in range(0, len(whole), 15)]
-    rows = []
-    for name, model in models().items():
-        for work, ours, theirs in [
-            ("`cut`, paragraphs", each(model.cut, long), each(rjieba.cut, long)),
-            ("`cut`, 15 characters", each(model.cut, short), each(rjieba.cut, short)),
-            ("`cut`, one string", each(model.cut, [whole]), each(rjieba.cut, [whole])),
-            (
-                "`cut_batch`",
-                functools.partial(model.cut_batch, long),
-                lambda: list(map(rjieba.cut, long)),
-            ),
-            ("`tokenize`", each(model.tokenize, long), each(rjieba.tokenize, long)),
-            (
-                "search mode",
-                each(lambda t, m=model: m.cut(t, search=True), long),
-                each(rjieba.cut_for_search, long),
-            ),
-            (
-                "`cut_lines`",
-                each(model.cut_lines, [lines]),
-                each(lambda t: " ".join(rjieba.cut(t)), long),
-            ),
-        ]:
-            mine, peer = race(ours, theirs)
-            rows.append(
-                (
-                    name,
-                    work,
-                    len(whole) / mine / 1e6,
-                    len(whole) / peer / 1e6,
-                    f"{peer / mine:.2f}x",
-                )
-            )
-    show("Million characters a second", ["model", "call", "tagloom", "rjieba", "ratio"], rows)
+    size, rows = sum(map(len, paragraphs())) / 1e6, []
+    for name, texts in (("paragraphs", paragraphs()), ("15 characters", fifteens())):
+        rivals = Segmenter.pretrained().cut, tagloom.cut, rjieba.cut
+        *ours, peer = race(*(each(cut, texts) for cut in rivals), rounds=15)
+        rows.append((name, size / ours[0], size / peer, *(f"{peer / time:.2f}x" for time in ours)))
+    header = ["", "tagloom", "rjieba", "`Segmenter.cut`", "`tagloom.cut`"]
+    show("Million characters a second, one thread", header, rows)
+
+
+def files() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_text_of(text := Path(folder, "text"), 200)
+        ours, peer = least_costs(
+            lambda: process_cost("-m", "tagloom", "segment", text, output=Path(folder, "out")),
+            lambda: process_cost("-c", RJIEBA_TWICE, text),
+        )
+    rows = [("`tagloom segment`", *ours), ("rjieba, in each of two processes", *peer)]
+    rows = [(name, time, f"{peer.seconds / time:.2f}x", round(peak)) for name, time, peak in rows]
+    show("File to file, 200 MB", ["", "seconds", "speed", "peak MB"], rows)
 
 
 def dictionary() -> None:
@@ -110,36 +102,27 @@ def dictionary() -> None:
 
 def startup() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "kernel.py").write_text(ONE_KERNEL)
-        Segmenter().fit(sentences(PEOPLES_DAILY)).save(Path(folder, "model"))
-
-        def process(*arguments: str, **environment: str) -> Callable[[], object]:
-            return lambda: subprocess.run(
-                [sys.executable, *arguments],
-                input="今天下雨".encode(),
-                cwd=folder,
-                env=os.environ | environment,
-                capture_output=True,
-                check=True,
-            )
-
-        bundled = ("-c", "import tagloom; tagloom.cut('今天下雨')")
+        Segmenter().fit(sentences(PEOPLES_DAILY)).save(model := Path(folder, "model"))
+        (text := Path(folder, "text")).write_text("今天下雨", encoding="utf-8")
+        bundled = "import tagloom; tagloom.cut('今天下雨')"
         rivals = {
-            "Numba and one cached kernel": process("kernel.py"),
-            "jieba, with its cache": process("-c", "import jieba; jieba.lcut('今天下雨')"),
-            "`tagloom.cut`": process(*bundled),
-            "`load` a People's Daily model, `cut`": process(
-                "-c", "import tagloom; tagloom.load('model').cut('今天下雨')"
+            "jieba, with its cache": ("-c", "import jieba; jieba.lcut('今天下雨')"),
+            "`tagloom.cut`": ("-c", bundled),
+            "`load` a People's Daily model, `cut`": (
+                "-c",
+                f"import tagloom; tagloom.load({str(model)!r}).cut('今天下雨')",
             ),
-            "`tagloom segment`": process("-m", "tagloom", "segment"),
+            "`tagloom segment`": ("-m", "tagloom", "segment", text),
         }
-        times = dict(zip(rivals, race(*rivals.values()), strict=True))
-        cold = process(*bundled, NUMBA_CACHE_DIR=str(Path(folder, "empty")))
-        times["`tagloom.cut`, nothing cached"] = seconds(cold)
-    numba = next(iter(times.values()))
-    rows = [(name, time, f"{time / numba:.2f}x") for name, time in times.items()]
-    show("A new process that cuts one sentence", ["", "seconds", "against Numba"], rows)
+        runs = (functools.partial(process_cost, *arguments) for arguments in rivals.values())
+        costs = dict(zip(rivals, least_costs(*runs, rounds=7), strict=True))
+        (costs["`tagloom.cut`, nothing cached"],) = least_costs(
+            lambda: process_cost("-c", bundled, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))
+        )
+    jieba = next(iter(costs.values())).seconds
+    rows = [(name, time, f"{jieba / time:.2f}x") for name, (time, _) in costs.items()]
+    show("A new process that cuts one sentence", ["", "seconds", "speed"], rows)
 
 
 if __name__ == "__main__":
-    run_sections(speed, dictionary, startup)
+    run_sections(speed, files, dictionary, startup)

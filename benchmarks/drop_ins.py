@@ -7,8 +7,8 @@ import jieba
 import jieba.posseg
 import pycrfsuite
 import usaddress
-from cutting import each, paragraphs
-from harness import race, run_sections, show
+from cutting import paragraphs
+from harness import each, race, run_sections, show
 
 from tagloom.compat import jieba as our_jieba
 from tagloom.compat import pycrfsuite as our_crfsuite

@@ -8,7 +8,8 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +37,10 @@ def race(*rivals: Callable[[], object], rounds: int = 7) -> list[float]:
     """The best time of each. They take turns, so that noise on the machine falls on all."""
     times = [[seconds(rival) for rival in rivals] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def each(function: Callable[[Any], object], inputs: Iterable[Any]) -> Callable[[], object]:
+    return lambda: deque(map(function, inputs), maxlen=0)
 
 
 def isolated(work: Callable[..., Any], *arguments: Any) -> Any:

@@ -91,7 +91,7 @@ def train_crfsuite(train: Path, texts: list[str], path: str) -> Result:
 def train_tagloom(train: Path, texts: list[str], path: str, **settings: Any) -> Result:
     from tagloom import Segmenter
 
-    corpus, segmenter = read_spaced(train), Segmenter(**settings)
+    corpus, segmenter = read_spaced(train), Segmenter(n_jobs=1, **settings)
     elapsed = seconds(lambda: segmenter.fit(corpus).save(path))
     return elapsed, peak_megabytes(), segmenter.cut_batch(texts)
 

@@ -116,15 +116,25 @@ def prediction() -> None:
     rows = []
     for task, (train, test) in TASKS.items():
         data, (X, _) = load(train), load(test)
-        models = CRF(max_iterations=20), Tagger(max_iter=20), drop_in.CRF(max_iterations=20)
+        models = (
+            CRF(max_iterations=20),
+            Tagger(max_iter=20, n_jobs=1),
+            drop_in.CRF(max_iterations=20),
+        )
         for model in models:
             model.fit(*data)
         for name, call in calls.items():
             peer, *ours = race(*(functools.partial(call, model, X) for model in models))
             rate = round(sum(map(len, X)) / peer / 1000)
             rows.append((task, name, rate, *(f"{peer / time:.1f}x" for time in ours)))
-    header = ["corpus", "call", "sklearn-crfsuite, thousand tokens/s", "`Tagger`", "the drop-in"]
-    show("Prediction from dicts, one thread", header, rows)
+    header = [
+        "corpus",
+        "call",
+        "sklearn-crfsuite, thousand tokens/s",
+        "`Tagger`, one thread",
+        "the drop-in",
+    ]
+    show("Prediction from dicts", header, rows)
 
 
 if __name__ == "__main__":

@@ -148,6 +148,20 @@ def test_a_killed_worker_changes_nothing(client, tmp_path, algorithm):
     client.wait_for_workers(2)
 
 
+def test_a_lost_scheduler_leaves_the_best_model_so_far(client):
+    segmenter, other = Segmenter(), Client(client.scheduler.address, set_as_default=False)
+    with pytest.raises(TagloomError, match="scheduler is lost"):
+        segmenter.fit(CORPUS, client=other, callback=lambda e: e.number == 3 and other.close())
+    assert len(segmenter.history_) == 3
+    assert segmenter.score(CORPUS) > 0.9
+
+
+def test_the_labels_of_one_shard_do_not_make_their_column_doubtful(client, tmp_path):
+    write(tmp_path / "a.txt", "EU B-NP B-ORG\nwins B-VP O\n\n" * 3 + "it B-NP O\n\n" * 20)
+    tagger = Tagger("ner").fit(tmp_path.glob("*.txt"), client=client)
+    assert tagger.classes_ == ["B-ORG", "O"]
+
+
 def test_faults_name_their_place(client, tmp_path):
     text = columns(*entities(60))
     path = write(tmp_path / "train.txt", text + "one\ttoo\tmany\n")
@@ -158,10 +172,17 @@ def test_faults_name_their_place(client, tmp_path):
         (Segmenter(), tmp_path / "missing.txt", "missing.txt: the workers find no regular file"),
         (Segmenter(), write(tmp_path / "blank.txt", "\n\n"), "holds no words"),
         (Tagger("pos"), dask.bag.from_sequence([["a", "b", "c"]]), "a pair of a sequence"),
+        (Tagger(), path, 'reads columns through features="pos"'),
         (Segmenter(algorithm="arow"), bag, "arow does not run on a cluster"),
     ]:
         with pytest.raises(TagloomError, match=message):
             model.fit(data, client=client)
+    with pytest.raises(TagloomError, match="a file needs a Dask client"):
+        Segmenter().fit(Files(path))
+    _, said = run(
+        "train", "segmenter", path, "-o", tmp_path / "m", "--scheduler", "127.0.0.1:x", status=1
+    )
+    assert "no Dask scheduler answers" in said
     with pytest.raises(TagloomError, match="must be a Dask Client"):
         Segmenter().fit(bag, client="tcp://127.0.0.1:8786")
 

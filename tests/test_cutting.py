@@ -185,6 +185,14 @@ def test_threads_share_a_model_that_is_being_edited(bundled):
         assert all(result == expected for result in results)
 
 
+@given(st.lists(st.text(st.characters(exclude_characters="\n") | st.sampled_from(TRICKY[:12]))))
+def test_lines_are_written_as_python_would_encode_them(lines):
+    segmenter = tagloom.tasks.loading._bundled("segmenter")
+    words = ([word for word in tagloom.cut(line) if not word[0].isspace()] for line in lines)
+    expected = "".join(" ".join(line) + "\n" for line in words).encode("utf-8", "surrogatepass")
+    assert segmenter.cut_lines_to_utf8("".join(line + "\n" for line in lines)) == expected
+
+
 def test_shared_strings_are_never_mixed_up(bundled):
     """Far more short words than the table of shared strings has slots, and near misses too."""
     chooser = random.Random(0)

@@ -173,3 +173,12 @@ def test_cutting_imports_nothing_that_explains():
         "tagloom.report",
         "tagloom.tasks.explanation",
     }
+
+
+def test_words_are_shown_and_not_their_tags(tmp_path):
+    rows = [(1, "猫", "NOUN", "N"), (2, "吃", "VERB", "V")]
+    text = "".join("{}\t{}\t_\t{}\t{}".format(*row) + "\t_" * 5 + "\n" for row in rows)
+    corpus, model = write(tmp_path / "a.conllu", (text + "\n") * 3), tmp_path / "model"
+    run("train", "tagger", corpus, "-o", model, "--features", "pos", "--tag-column", "XPOS")
+    explanation = Tagger.load(model).explain([("猫", "N"), ("吃", "V")])
+    assert [position.item for position in explanation.positions] == ["猫", "吃"]

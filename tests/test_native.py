@@ -86,3 +86,21 @@ def test_cache_follows_a_callee_in_another_file_and_announces_compiling(tmp_path
     assert [run_on_terminal(), run_on_terminal()] == [(1, 1), (1, 0)]
     (package / "callee.py").write_text(f"{header}@inline\ndef inner(): return 2")
     assert run_on_terminal() == (2, 1)
+
+
+def test_a_generic_cpu_gives_the_same_answers():
+    script = """
+import tagloom, support
+print(tagloom.cut("".join(map("".join, support.SENTENCES)) * 20))
+X, y = support.chunked(60)
+tagger = tagloom.Tagger(tol=1e-7).fit(X, y)
+print(tagger.predict(X), tagger.history_[-1].loss, sep="\\n")
+"""
+    own, generic = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=ROOT / "tests", env=os.environ | cpu
+        ).splitlines()
+        for cpu in ({}, {"NUMBA_CPU_NAME": "generic"})
+    )
+    assert own[:2] == generic[:2]
+    assert float(own[2]) == pytest.approx(float(generic[2]), rel=1e-4)

@@ -47,6 +47,9 @@ class Files:
         self.format, self.encoding = format, encoding
         self.label_column, self.n_shards = label_column, n_shards
 
+    def __repr__(self) -> str:
+        return f"Files({list(map(str, self.paths))})"
+
     def count_lines(self, path: Path) -> int:
         require(is_stored(path), f"{path}: the workers find no regular file at this path")
         count = sum(block.count("\n") for block in read_blocks(path, self.encoding))

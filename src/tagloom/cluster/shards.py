@@ -6,6 +6,7 @@ Dask can make again whatever a lost worker held. That is why nothing here is sca
 
 import contextlib
 import itertools
+import logging
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,12 +16,14 @@ from typing import Any, Self
 
 from tagloom.cluster.files import Files, Piece
 from tagloom.core.arrays import Array
-from tagloom.core.errors import TagloomError, excerpt, require
+from tagloom.core.errors import ClusterError, TagloomError, excerpt, require
 from tagloom.core.inputs import in_batches, items_of
 
 try:
     import dask.bag
     import distributed
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError, resolve_address
 except ImportError as error:
     raise TagloomError("training on a cluster needs Dask: install tagloom[dask]") from error
 
@@ -32,9 +35,12 @@ PieceReader = Callable[[Files, Piece], Iterable[Any]]
 
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """A client for the command line, which says in its own words what goes wrong."""
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
     try:
+        resolve_address(address)  # A client that fails on a bad address would hold up the exit.
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise TagloomError(f"no Dask scheduler answers at {excerpt(address)}: {error}") from None
     with client:
         yield client
@@ -56,6 +62,7 @@ class Source:
         self._client, threads = client, sorted(client.nthreads().items())
         turns = itertools.zip_longest(*([worker] * count for worker, count in threads))
         self._homes = [worker for turn in turns for worker in turn if worker]
+        data = list(data) if isinstance(data, Iterator) else data
         if isinstance(data, dask.bag.Bag):
             self._parts = _zipped(data, answers).to_delayed()
         elif files := _as_files(data):
@@ -167,11 +174,11 @@ class Shards:
 
     def total(self, function: Callable[[Any, Array], Any], weights: Array) -> tuple[Any, ...]:
         """The sum of tuples, in a tree of fixed shape. Only its top reaches the driver."""
-        futures = self.map(function, weights)._futures
-        while len(futures) > _FAN_IN:
-            groups = in_batches(futures, _FAN_IN)
-            futures = [self._client.submit(_sum, *group, pure=False) for group in groups]
         with _reporting_losses():
+            futures = self.map(function, weights)._futures
+            while len(futures) > _FAN_IN:
+                groups = in_batches(futures, _FAN_IN)
+                futures = [self._client.submit(_sum, *group, pure=False) for group in groups]
             return _sum(*self._client.gather(futures))
 
 
@@ -197,11 +204,11 @@ def _reporting_losses() -> Iterator[None]:
     try:
         yield
     except distributed.KilledWorker:
-        raise TagloomError(
+        raise ClusterError(
             "one shard has brought down several workers; give them more memory, or use more shards"
         ) from None
-    except distributed.CancelledError as error:
-        raise TagloomError(f"the Dask scheduler gave up on this run: {error}") from None
+    except (distributed.CancelledError, ClosedClientError, CommClosedError) as error:
+        raise ClusterError("the Dask scheduler is lost, or has cancelled this run") from error
 
 
 @contextlib.contextmanager

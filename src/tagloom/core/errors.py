@@ -16,6 +16,10 @@ class UnavailableError(TagloomError, AttributeError):
     """A model was asked for something that its kind does not give."""
 
 
+class ClusterError(TagloomError):
+    """A cluster could not go on with a run. The passes so far are kept."""
+
+
 def require(condition: object, problem: str) -> None:
     """Raise `TagloomError(problem)` unless `condition` holds."""
     if not condition:

@@ -16,7 +16,11 @@ class Epoch(NamedTuple):
 class History(list[Epoch]):
     """The passes of one run."""
 
-    interrupted = False
+    stopped_by: BaseException | None = None  # Ctrl-C, or the loss of a cluster
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped_by is not None:
+            raise self.stopped_by
 
 
 Callback: TypeAlias = Callable[[Epoch], object]

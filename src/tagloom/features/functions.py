@@ -78,18 +78,18 @@ def _rows(batch: Batch, functions: list[Function], labels: Sequence[Any], order:
     for x in batch.given:
         for i in range(len(x)):
             try:
-                arguments = [(*slot, x, i) for slot in slots if i + 1 >= order]
-                results = [*itertools.chain(*(itertools.starmap(f, arguments) for f in functions))]
+                results = (
+                    [f(y, x, i) for f in functions for y in labels]
+                    if order == 1
+                    else [f(p, y, x, i) for f in functions for p, y in slots if i]
+                )
             except Exception as error:
                 error.add_note(str(batch.fault(len(lengths), "in a feature function")))
                 raise
             # Only False and 0 may be passed over: None, say, is a fault.
-            is_plain = _PLAIN.issuperset(map(type, results))
-            active = list(
-                itertools.compress(
-                    range(len(results)), results if is_plain else itertools.repeat(True)
-                )
-            )
+            active = list(range(len(results)))
+            if _PLAIN.issuperset(map(type, results)):
+                active = list(itertools.compress(active, results))
             numbers = [finite_number(results[k]) for k in active]
             if None in numbers:
                 k = active[numbers.index(None)]

@@ -29,7 +29,7 @@ from tagloom.features.source import DONE, NO_ROOM, UNUSUAL, Batch, NamedRows, ta
 from tagloom.native import cpython
 from tagloom.native.cpython import DICT, EXACT_TYPES, LIST, TUPLE
 from tagloom.native.jit import gil_kernel, inline, subroutine
-from tagloom.native.memory import address_of, array_at
+from tagloom.native.objects import Lent
 
 _COLON = np.frombuffer(b":", np.uint8)
 _DEEPEST, _LONGEST_PREFIX = 20, 512
@@ -50,7 +50,7 @@ class Items:
         while True:
             n_names = room * (len(items) + 1)
             names, values = Names.with_room(n_names, 32 * n_names), np.empty(n_names)
-            status, at = _read(id(items), EXACT_TYPES, scratch, offsets, names, values)
+            status, at = _read(Lent(items), EXACT_TYPES, scratch, offsets, names, values)
             if status == DONE and self.ends_at_nul and not names.first(offsets[-1]).data.all():
                 items = [_cut_at_nul(_plain(batch, k)) for k in range(len(items))]
             elif status == DONE:
@@ -136,9 +136,9 @@ def _number(name: bytes, value: Any) -> float:
 
 @gil_kernel
 def _read(
-    items_id: int, exact: Array, scratch: Array, offsets: Array, names: Names, values: Array
+    items: object, exact: Array, scratch: Array, offsets: Array, names: Names, values: Array
 ) -> tuple[int, int]:
-    return read_items(cpython.object_at(items_id), exact, scratch, offsets, names, values)
+    return read_items(items, exact, scratch, offsets, names, values)
 
 
 @subroutine
@@ -148,7 +148,7 @@ def read_items(
     """Read a list. Returns a status, and the item at which it stopped."""
     # The walk keeps its own stack: a container, its entries so far, a dict's cursor, its prefix.
     stack, cursor = scratch[: 4 * _DEEPEST], scratch[4 * _DEEPEST : 4 * _DEEPEST + 4]
-    prefix = array_at(address_of(scratch[4 * _DEEPEST + 4 :]), _LONGEST_PREFIX, np.uint8)
+    prefix = scratch[4 * _DEEPEST + 4 :].view(np.uint8)[:_LONGEST_PREFIX]
     prefixes = Names(prefix, names.starts)
     count = at = offsets[0] = names.starts[0] = 0
     for t in range(len(offsets) - 1):
@@ -158,7 +158,7 @@ def read_items(
         while k != size or top:
             if k == size:
                 top -= 4
-                item, k = cpython.object_at(stack[top]), stack[top + 1]
+                item, k = cpython.object_in(stack, top), stack[top + 1]
                 cursor[0], n_prefix, size = stack[top + 2], stack[top + 3], _size_of(item, exact)
                 continue
             if size < 0:
@@ -167,7 +167,8 @@ def read_items(
             name, is_name = cpython.utf8_of(key, exact, cursor[3:])
             k += 1
             if not cpython.is_null(value) and _is_nested(value, exact):
-                stack[top], stack[top + 1] = cpython.id_of(item), k
+                cpython.note_object(stack, top, item)
+                stack[top + 1] = k
                 stack[top + 2], stack[top + 3] = cursor[0], n_prefix
                 n_prefix = write_piece(prefixes, write_piece(prefixes, n_prefix, name), _COLON)
                 item, k, cursor[0], size, top = value, 0, 0, _size_of(value, exact), top + 4

@@ -14,6 +14,7 @@ from tagloom.features.template_syntax import Field, Line, Macro, parse
 from tagloom.native import cpython
 from tagloom.native.cpython import BYTES, EXACT_TYPES, LIST, STR, TUPLE
 from tagloom.native.jit import gil_kernel, inline, kernel, subroutine
+from tagloom.native.objects import Lent
 
 # A step of a program is (what to write, a literal or a field, a row).
 _LITERAL, _RELATIVE, _ABSOLUTE, _END = range(4)
@@ -99,7 +100,7 @@ class Template:
                 sides = (map(encoded, _transformed(f, given[f.column])) for f in self._fields)
                 rows, columns, kind = list(zip(*sides, strict=True)), np.arange(len(columns)), BYTES
             cells, room = Pieces(np.empty(room * len(starts) + 32, np.uint8), starts), 4 * room
-            status = _read_cells(id(rows), columns, EXACT_TYPES, kind, scratch, cells)
+            status = _read_cells(Lent(rows), columns, EXACT_TYPES, kind, scratch, cells)
         return cells
 
 
@@ -156,9 +157,9 @@ def _transformed(field: Field, cells: list[str]) -> list[str]:
 
 @gil_kernel
 def _read_cells(
-    rows_id: int, columns: Array, exact: Array, kind: int, scratch: Array, cells: Pieces
+    rows: object, columns: Array, exact: Array, kind: int, scratch: Array, cells: Pieces
 ) -> int:
-    return read_cells(cpython.object_at(rows_id), columns, exact, kind, scratch, cells)
+    return read_cells(rows, columns, exact, kind, scratch, cells)
 
 
 @subroutine

@@ -12,15 +12,16 @@ from tagloom.features.source import Batch
 from tagloom.native import cpython
 from tagloom.native.cpython import EXACT_TYPES, STR, TUPLE
 from tagloom.native.jit import gil_kernel, inline, subroutine
+from tagloom.native.objects import Lent
 
 
 def tokens_of(batch: Batch) -> Tokens:
     items, starts = batch.items, np.zeros(2 * len(batch.items) + 1, np.int64)
-    if not _measure(id(items), EXACT_TYPES, starts):
+    if not _measure(Lent(items), EXACT_TYPES, starts):
         items = [_plain(batch, number) for number in range(len(items))]
-        _measure(id(items), EXACT_TYPES, starts)
+        _measure(Lent(items), EXACT_TYPES, starts)
     tokens = Tokens(np.empty(starts[-1], np.int32), starts)
-    _copy(id(items), EXACT_TYPES, tokens)
+    _copy(Lent(items), EXACT_TYPES, tokens)
     return tokens
 
 
@@ -35,13 +36,13 @@ def _plain(batch: Batch, number: int) -> tuple[str, str]:
 
 
 @gil_kernel
-def _measure(items_id: int, exact: Array, starts: Array) -> bool:
-    return measure_tokens(cpython.object_at(items_id), exact, starts)
+def _measure(items: object, exact: Array, starts: Array) -> bool:
+    return measure_tokens(items, exact, starts)
 
 
 @gil_kernel
-def _copy(items_id: int, exact: Array, tokens: Tokens) -> None:
-    copy_tokens(cpython.object_at(items_id), exact, tokens)
+def _copy(items: object, exact: Array, tokens: Tokens) -> None:
+    copy_tokens(items, exact, tokens)
 
 
 @inline

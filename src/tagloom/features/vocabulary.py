@@ -10,7 +10,6 @@ from tagloom.features.names import WORD, Names
 from tagloom.features.pair_index import ABSENT, PairIndex, expect, find, number
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel, subroutine
-from tagloom.native.memory import address_of, array_at
 from tagloom.native.simd import prefetch
 
 _STAGE = 128
@@ -77,7 +76,11 @@ def _look_up(view: View, names: Names, grow: bool, hashes: Array, numbers: Array
 def look_up(view: View, names: Names, grow: bool, hashes: Array, numbers: Array) -> None:
     """Number the first `len(numbers)` names."""
     index, (_, known_starts) = view
-    known_words, words, starts = _words(view.pool)[0], _words(names)[0], names.starts
+    known_words, words, starts = (
+        view.pool.data.view(np.uint64),
+        names.data.view(np.uint64),
+        names.starts,
+    )
     # A look-up is three cache misses, each waiting for the last. Done in stages, they overlap.
     for first in range(0, len(numbers), _STAGE):
         stage = range(unsigned(first), unsigned(min(first + _STAGE, len(numbers))))
@@ -105,11 +108,6 @@ def look_up(view: View, names: Names, grow: bool, hashes: Array, numbers: Array)
                     known_words[known_starts[found - 1] + at] = words[start + at]
                 known_starts[found] = known_starts[found - 1] + length
             numbers[k] = found
-
-
-@inline
-def _words(names: Names) -> tuple[Array]:
-    return (array_at(address_of(names.data), len(names.data) // WORD, np.uint64),)
 
 
 @inline

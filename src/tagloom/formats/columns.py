@@ -73,7 +73,8 @@ class ColumnFile:
 
     def __init__(self, path: PathLike, lines: Lines, format: str) -> None:
         require(format in FORMATS, f"a column format is one of {FORMATS}, not {excerpt(format)}")
-        self.path, self._is_whole = path, True
+        self.path = path
+        self._is_whole = self.opens_at_start = True
         head = []
         self.first_line, first = 0, ""
         for number, line in lines:
@@ -102,7 +103,8 @@ class ColumnFile:
         """Ranges of lines that cover a file, given as `within`, give each sentence just once."""
         file = cls(path, read_lines(path, encoding), format)
         if within is not None:
-            file._is_whole, paragraphs = False, file.format not in ("tagged", "words")
+            file._is_whole, file.opens_at_start = False, within.start == 1
+            paragraphs = file.format not in ("tagged", "words")
             file._lines = lines_within(path, encoding, within, paragraphs=paragraphs)
         return file
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tagloom.chain.model import Chain
 from tagloom.core.arrays import Array, within
-from tagloom.core.errors import UnavailableError, excerpt, require
+from tagloom.core.errors import ClusterError, UnavailableError, excerpt, require
 from tagloom.core.limits import LARGEST_WEIGHT
 from tagloom.core.progress import Callback, Epoch, History
 from tagloom.learn.iis import iis_passes
@@ -100,7 +100,8 @@ def run(
     """The learnt weights and the history of the passes.
 
     `judge` scores weights on the development set. Early stopping follows its last score.
-    Ctrl-C ends the run with the best weights so far, and the caller must then raise it again.
+    Ctrl-C, or the loss of a cluster, ends the run with the best weights so far. The caller must
+    then call `history.raise_if_stopped`.
     """
     require(
         callback is None or callable(callback),
@@ -118,11 +119,11 @@ def run(
                 callback(history[-1])
             if settings.early_stopping and number - best_number >= settings.n_iter_no_change:
                 break
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, ClusterError) as stop:
         if not history:
             raise
-        history.interrupted = True
-    best = best if settings.early_stopping or history.interrupted else None
+        history.stopped_by = stop.with_traceback(None)
+    best = best if settings.early_stopping or history.stopped_by else None
     weights = latest.weights(True) if best is None else best
     bound = LARGEST_WEIGHT[weights.dtype.name]
     require(within(weights, -bound, bound), "training overflowed; scale the feature values down")

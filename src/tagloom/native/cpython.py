@@ -4,6 +4,7 @@ Numba does not count references to these objects. A function here that returns a
 a new reference, or null with a Python exception set. A kernel that returns null raises it.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -125,9 +126,7 @@ clear_error = _function("PyErr_Clear", types.none)
 
 # Addresses differ between processes, so kernels take `EXACT_TYPES` as an argument.
 STR, BYTES, FLOAT, INT, BOOL, DICT, LIST, TUPLE = range(8)
-EXACT_TYPES = np.array(
-    [id(kind) for kind in (str, bytes, float, int, bool, dict, list, tuple)], np.intp
-)
+EXACT_TYPES = np.array(list(map(id, (str, bytes, float, int, bool, dict, list, tuple))), np.intp)
 _TYPE_OFFSET = object.__basicsize__ - np.dtype(np.intp).itemsize  # The type ends every header.
 
 
@@ -141,11 +140,26 @@ def object_at(_: Any, address: Any) -> Any:
     return OBJECT(_SIZE), generate
 
 
+def addresses_of(objects: Iterable[object]) -> Array:
+    """A table for `object_in`. The caller must keep the objects alive."""
+    return np.fromiter(map(id, objects), np.intp)
+
+
 @inline
-def share(address: int) -> object:
-    """A new reference to the object whose `id` this is."""
-    _keep(object_at(address))
-    return object_at(address)
+def object_in(table: Array, index: int) -> object:
+    return object_at(table[index])
+
+
+@inline
+def note_object(table: Array, index: int, value: object) -> None:
+    table[index] = id_of(value)
+
+
+@inline
+def share(value: object) -> object:
+    """A new reference."""
+    _keep(value)
+    return value
 
 
 @intrinsic

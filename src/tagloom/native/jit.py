@@ -1,7 +1,7 @@
 """The decorators that every kernel goes through.
 
-Kernels never allocate: callers pass in their scratch arrays. That lets Numba's reference
-counting be switched off, so handing tuples of arrays from kernel to kernel costs nothing.
+Kernels make no arrays of Numba's: callers pass in their scratch, or it comes from `memory`. So
+Numba's reference counting can be off, and handing arrays from kernel to kernel costs nothing.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
+from tagloom.native.objects import LENT, OBJECT
 from tagloom.native.pipeline import InnerCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,7 +55,7 @@ def _internal(function: Function, *, forceinline: bool) -> Function:
 
 
 def _widened(kind: Any) -> Any:
-    kind = numba.types.unliteral(kind)
+    kind = OBJECT if kind == LENT else numba.types.unliteral(kind)
     is_narrow = isinstance(kind, numba.types.Integer) and kind.bitwidth < 64
     return numba.types.int64 if is_narrow else kind
 

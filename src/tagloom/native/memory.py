@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from tagloom.core.arrays import Array
+from tagloom.core.arrays import CACHE_LINE, Array
 from tagloom.native.jit import inline
 
 _malloc = types.ExternalFunction("PyMem_RawMalloc", types.intp(types.intp))
@@ -79,6 +79,12 @@ def allocate(n_bytes: int, spare: Array) -> tuple[Array]:
 def release(block: Array, spare: Array) -> None:
     if address_of(block) != address_of(spare):
         _free(address_of(block))
+
+
+@inline
+def first_line_of(block: Array) -> int:
+    """The first byte of a block that starts a cache line."""
+    return -address_of(block) % CACHE_LINE
 
 
 @intrinsic

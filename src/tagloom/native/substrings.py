@@ -83,4 +83,4 @@ def _shared(table: Array, key: int, text: object, start: int, end: int) -> objec
             return word
         cpython.drop(cpython.object_at(table[slot + unsigned(1)]))
         table[slot], table[slot + unsigned(1)] = key, cpython.id_of(word)
-    return cpython.share(table[slot + unsigned(1)])
+    return cpython.share(cpython.object_in(table, slot + unsigned(1)))

@@ -37,7 +37,7 @@ def findings_on(model: Any, X: Any, y: Any) -> list[Findings]:
 
 
 def tokens_of(tagger: Tagger, X: list[Any]) -> Iterator[list[str]]:
-    column = tagger.layout.word if tagger.layout else 0
+    column = tagger.reader().word_column
     return ([item_text(item, column) for item in x] for x in X)
 
 

@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
+from tagloom.cluster.files import Files
 from tagloom.core.errors import NotFittedError, TagloomError, excerpt, require
 from tagloom.core.progress import Epoch, History
 from tagloom.formats import model_file
@@ -84,17 +85,28 @@ class Estimator(ABC):
 
         return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
 
-    def _training_settings(
-        self, dev: object, suited: Mapping[str, Any] = {}, client: object = None
-    ) -> Settings:
+    def _training_settings(self, dev: object, suited: Mapping[str, Any] = {}) -> Settings:
         settings = checked_settings(self._given_or(suited))
         require(
             dev is not None or not settings.early_stopping, "early stopping needs a development set"
         )
-        if client is not None:
-            require_shardable(settings)
         goes_on = self.get_params()["warm_start"] and hasattr(self, "history_")
         return dataclasses.replace(settings, from_zero=self._unfinished or not goes_on)
+
+    @staticmethod
+    def _check_place(data: object, dev: object, client: object, settings: Settings) -> None:
+        """Whether this run can be done where it is asked for: here, or on a cluster."""
+        require(
+            not isinstance(dev, str | os.PathLike | Files),
+            "dev is scored here, so read its file first: use read_words or read_columns",
+        )
+        if client is not None:
+            require_shardable(settings)
+        elif isinstance(data, str | os.PathLike | Files):
+            raise TagloomError(
+                f"expected a list, not {excerpt(data)}; a file needs a Dask client=, "
+                "or to be read first by read_words or read_columns"
+            )
 
     @property
     def _jobs(self) -> int | None:
@@ -108,9 +120,8 @@ class Estimator(ABC):
     def _end_training(self, history: History, settings: Settings) -> None:
         """Call this once the model is in place, so that Ctrl-C leaves the best one so far."""
         self.history_ = list(history)
-        self._unfinished = history.interrupted and settings.from_zero
-        if history.interrupted:
-            raise KeyboardInterrupt
+        self._unfinished = history.stopped_by is not None and settings.from_zero
+        history.raise_if_stopped()
 
     def _given_or(self, suited: Mapping[str, Any]) -> dict[str, Any]:
         """The settings, with `suited` values for those that were left as None."""

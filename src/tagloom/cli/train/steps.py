@@ -10,7 +10,8 @@ from tagloom.cli.destinations import check_destination, check_report
 from tagloom.cli.output import say
 from tagloom.cli.progress import showing_progress
 from tagloom.cluster import Files
-from tagloom.core.errors import require
+from tagloom.core.errors import ClusterError, require
+from tagloom.formats.text import STANDARD_INPUT
 from tagloom.tasks.analysis.analyzer import STAGES, Analyzer
 from tagloom.tasks.estimator import Estimator
 
@@ -28,6 +29,7 @@ def cluster_of(context: typer.Context) -> Cluster | None:
     if given["scheduler"] is None:
         require(given["shards"] is None, "--shards needs --scheduler")
         return None
+    require(STANDARD_INPUT not in map(str, given["corpora"]), "workers cannot read standard input")
     how = {"label_column": given.get("label_column"), "n_shards": given["shards"]}
     files = Files(given["corpora"], given["format"], given["encoding"], **how)
     return Cluster(given["scheduler"], files)
@@ -57,7 +59,7 @@ def fit_and_save(
                     model.fit(cluster.files, dev=dev, callback=callback, client=client)
             else:
                 model.fit(*data, dev=dev, callback=callback)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, ClusterError):
         if getattr(model, "history_", None) is earlier:
             say("interrupted in the first pass, with nothing to keep yet")
         else:

@@ -133,8 +133,7 @@ class BaseTrainer:
         self._report("on_prepared", f"{self._algorithm}: {self._values}\n")
         passes = self._recorded(problem, settings, self._groups.get(holdout), len(y))
         weights, history = run(passes, settings, None, None)
-        if history.interrupted:  # Half a run must not replace the caller's model file.
-            raise KeyboardInterrupt
+        history.raise_if_stopped()  # Half a run must not replace the caller's model file.
         record.training_seconds = time.perf_counter() - start
         self._report("on_optimization_end", f"Trained in {record.training_seconds:.3f} seconds\n")
         del problem, passes

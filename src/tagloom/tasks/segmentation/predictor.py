@@ -11,6 +11,7 @@ from tagloom.native import cpython, substrings
 from tagloom.native.bound import bound_kernel, unpin
 from tagloom.native.jit import gil_kernel, kernel
 from tagloom.native.memory import SPARE, allocate, on_stack, release
+from tagloom.native.objects import Lent
 from tagloom.native.substrings import split
 from tagloom.native.threads import ordered_map, thread_count
 from tagloom.tasks.segmentation.calls import decode_text
@@ -55,7 +56,7 @@ class Predictor:
         words: list[list[str]] = []
         spans = batches(bounds, _CHARACTERS_PER_BATCH)
         for some, codes, own, ends in ordered_map(decoded, spans, threads):
-            words += _split_all(id(some), codes, own, ends, substrings.TABLE)
+            words += _split_all(Lent(some), codes, own, ends, substrings.TABLE)
         return words
 
     def ends(self, codes: Array, bounds: Array) -> Array:
@@ -98,8 +99,8 @@ def _cut(pinned: object, text: object) -> object:
 
 
 @gil_kernel
-def _split_all(texts_id: int, codes: Array, bounds: Array, ends: Array, shared: Array) -> Any:
-    texts, lists = cpython.object_at(texts_id), cpython.new_list(len(bounds) - 1)
+def _split_all(texts: object, codes: Array, bounds: Array, ends: Array, shared: Array) -> Any:
+    lists = cpython.new_list(len(bounds) - 1)
     for k in range(0 if cpython.is_null(lists) else len(bounds) - 1):
         own = slice(bounds[k], bounds[k + 1])
         words = split(shared, cpython.list_item(texts, k), codes[own], ends[own].view(np.uint8))

@@ -4,13 +4,14 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Mapping
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
 from tagloom.chain.model import Chain
 from tagloom.core import DATA
-from tagloom.core.arrays import text_of
+from tagloom.core.arrays import code_points, offsets_of, text_of
 from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import finite_number, items_of
 from tagloom.core.progress import Callback
@@ -37,6 +38,7 @@ from tagloom.tasks.segmentation.search import (
     WORDS_AND_PARTS,
     Search,
 )
+from tagloom.tasks.segmentation.sharding import sharded_problem
 
 if TYPE_CHECKING:
     from tagloom.tasks.explanation.results import Explanation
@@ -126,7 +128,8 @@ class Segmenter(Estimator):
         With a Dask `client` its workers do the work, and `sentences` may be files or a bag.
         """
         require(y is None, "a segmenter learns from lists of words alone; pass dev= by name")
-        settings = self._training_settings(dev, client=client)
+        settings = self._training_settings(dev)
+        self._check_place(sentences, dev, client, settings)
         dev_gold = None if dev is None else Gold.of(dev, "the development set")
         if self.warm_start and self._model:
             model = SegmenterModel.from_contents(self._model.contents())
@@ -135,7 +138,7 @@ class Segmenter(Estimator):
         problem = (
             lesson.local_problem(model, sentences, settings)
             if client is None
-            else lesson.sharded_problem(model, sentences, settings, client)
+            else sharded_problem(model, sentences, settings, client)
         )
 
         def judge(chain: Chain) -> dict[str, float]:
@@ -243,9 +246,13 @@ class Segmenter(Estimator):
             raise _not_text(text) from None
 
     def word_list(self, words: Collection[str]) -> Trie:
-        """Some words in the form that a `Search` takes."""
-        apart = dataclasses.replace(self._fitted(self._model), lexicon=Trie())
-        apart.mark_words(words, tiers.HINT)
+        """Those of some words that the model lacks, in the form that a `Search` takes."""
+        model = self._fitted(self._model)
+        nodes = model.word_nodes(
+            code_points("".join(words)), offsets_of(map(len, words)), add=False
+        )
+        apart = dataclasses.replace(model, lexicon=Trie())
+        apart.mark_words(list(compress(words, model.lexicon.marks[nodes] == 0)), tiers.HINT)
         return apart.lexicon
 
     def explain(self, text: str, expected: str | Iterable[str] | None = None) -> "Explanation":

@@ -29,6 +29,11 @@ class Reader(NamedTuple):
     classes: list[Any]  # empty if it is untrained
     scheme: str | None
 
+    @property
+    def word_column(self) -> int:
+        """Where the word is in one of the tagger's items."""
+        return self.layout.word if self.layout and isinstance(self.features, Template) else 0
+
 
 def window_template(layout: Layout) -> Template:
     """Cells and pairs near the token, in the word's column and those up to the label's."""
@@ -51,10 +56,12 @@ def layout_of(
     return Layout(file.format == "conllu", file.width, words, tags, column)
 
 
-def open_for(tagger: Reader, path: PathLike, format: str, encoding: str) -> ColumnFile:
+def open_for(
+    tagger: Reader, path: PathLike, format: str, encoding: str, within: range | None = None
+) -> ColumnFile:
     """A trained tagger that takes dicts reads CRFsuite's text format."""
     takes_items = format == "auto" and tagger.features is None and tagger.classes
-    return ColumnFile.open(path, "crfsuite" if takes_items else format, encoding)
+    return ColumnFile.open(path, "crfsuite" if takes_items else format, encoding, within)
 
 
 def item_reader(file: ColumnFile, tagger: Reader, label: int | None = None) -> ItemReader:
@@ -127,7 +134,7 @@ def labelled_items(
     column = label_column_of(file, tagger, option)
     sentences = file.labelled(column, partial=tagger.partial)
     head = list(itertools.islice(sentences, _SAMPLE))
-    if option is None and not tagger.classes:
+    if option is None and not tagger.classes and file.opens_at_start:
         _check_label_column(file, column, head)
     items = item_reader(file, tagger, column)
     return ((items(rows), labels) for rows, labels in itertools.chain(head, sentences))

@@ -17,6 +17,7 @@ from tagloom.core.rows import Corpus, LabelSets
 from tagloom.features.source import Batch
 from tagloom.native import cpython
 from tagloom.native.jit import gil_kernel
+from tagloom.native.objects import Lent
 
 
 class Job(NamedTuple):
@@ -57,14 +58,13 @@ def marginals(job: Job) -> list[Any]:
     table, log_z = posteriors(job.chain, job.corpus, job.allowed)
     labels = job.labels.tolist()
     blank = dict.fromkeys(labels, 0.0)
-    rows = job.batch.split(_as_dicts(id(blank), id(labels), table))
+    rows = job.batch.split(_as_dicts(Lent(blank), Lent(labels), table))
     return [row if possible else None for row, possible in zip(rows, log_z > -np.inf, strict=True)]
 
 
 @gil_kernel
-def _as_dicts(blank_id: int, labels_id: int, table: Array) -> Any:
+def _as_dicts(blank: object, labels: object, table: Array) -> Any:
     """A copy of a dict that has its keys already is filled twice as fast as a new one."""
-    blank, labels = cpython.object_at(blank_id), cpython.object_at(labels_id)
     rows = cpython.new_list(len(table))
     going = not cpython.is_null(rows)
     for t in range(len(table)):

@@ -12,7 +12,7 @@ import numpy as np
 from tagloom.chain.model import Chain, width_of
 from tagloom.chain.scores import Lattice, score_states
 from tagloom.chain.viterbi import viterbi
-from tagloom.core.arrays import CACHE_LINE, Array
+from tagloom.core.arrays import Array
 from tagloom.core.rows import Corpus, Rows
 from tagloom.features import items, template, words
 from tagloom.features.atoms import Tokens
@@ -24,7 +24,15 @@ from tagloom.native import cpython
 from tagloom.native.bound import bound_kernel, unpin
 from tagloom.native.cpython import EXACT_TYPES, LIST, STR
 from tagloom.native.jit import inline, subroutine
-from tagloom.native.memory import SPARE, address_of, allocate, carve, carve_like, on_stack, release
+from tagloom.native.memory import (
+    SPARE,
+    allocate,
+    carve,
+    carve_like,
+    first_line_of,
+    on_stack,
+    release,
+)
 from tagloom.tasks.encoders import Encoder, WordEncoder
 
 Quick = Callable[[Any], list[Any] | None]
@@ -36,15 +44,14 @@ _BYTES_PER_NAME, _PADDING = 48, 256
 class _Model(NamedTuple):
     chain: Chain
     no_rows: Rows
-    labels: Array  # of objects, seen as their addresses
+    labels: Array  # for `object_in`; None comes last
     exact: Array
-    none_id: int
 
 
 def quick_tagger(encoder: Encoder, chain: Chain, labels: Array) -> Quick | None:
     """`labels` is an array of objects, which the caller must keep."""
-    addresses = np.array(list(map(id, labels)), np.intp)
-    model = _Model(chain, Rows.none(chain.weights.dtype), addresses, EXACT_TYPES, id(None))
+    table = cpython.addresses_of([*labels, None])
+    model = _Model(chain, Rows.none(chain.weights.dtype), table, EXACT_TYPES)
     if isinstance(encoder, WordEncoder):
         return _tag_words((model, encoder.features.tables(grow=False)))
     if isinstance(encoder.source, items.Items):
@@ -162,7 +169,7 @@ def _best_labels(model: _Model, rows: Rows) -> object:
     spare = on_stack(SPARE)
     (block,) = allocate((2 * length + chain.n_labels) * width * 8 + 4 * length + _PADDING, spare)
     if len(block):
-        states, at = carve_like(block, -address_of(block) % CACHE_LINE, length * width, weights)
+        states, at = carve_like(block, first_line_of(block), length * width, weights)
         edges, at = carve_like(block, at, chain.n_labels * width, weights)
         forward, at = carve_like(block, at, length * width, weights)
         path, at = carve(block, at, length, np.int32)
@@ -171,7 +178,7 @@ def _best_labels(model: _Model, rows: Rows) -> object:
         if viterbi(chain, corpus, 0, length, Lattice(states, edges, forward), path):
             labels = cpython.new_list(length)
             for t in range(0 if cpython.is_null(labels) else length):
-                cpython.put_item(labels, t, cpython.share(model.labels[path[t]]))
+                cpython.put_item(labels, t, cpython.share(cpython.object_in(model.labels, path[t])))
     release(block, spare)
     return labels
 
@@ -181,4 +188,4 @@ def _or_none(model: _Model, labels: object) -> object:
     if not cpython.is_null(labels):
         return labels
     cpython.clear_error()
-    return cpython.share(model.none_id)
+    return cpython.share(cpython.object_in(model.labels, -1))

@@ -11,12 +11,11 @@ from typing import Any
 
 from tagloom.cluster.files import Files, Piece
 from tagloom.core.arrays import Array
-from tagloom.core.errors import TagloomError, excerpt
+from tagloom.core.errors import TagloomError, excerpt, require
 from tagloom.core.inputs import unzipped
-from tagloom.formats.columns import ColumnFile
 from tagloom.learn.problem import Settings
 from tagloom.learn.sharded import Shard, ShardedProblem, Task
-from tagloom.tasks.tagging.columns import Reader, labelled_items
+from tagloom.tasks.tagging.columns import Reader, labelled_items, open_for
 from tagloom.tasks.tagging.labels import Label, LabelCoder
 from tagloom.tasks.tagging.lesson import Lesson
 from tagloom.tasks.tagging.model import TaggerModel
@@ -58,8 +57,12 @@ class ShardedData:
 
 
 def _read_piece(reader: Reader, files: Files, piece: Piece) -> Iterator[tuple[Any, Any]]:
-    format = "crfsuite" if files.format == "auto" and reader.features is None else files.format
-    file = ColumnFile.open(piece.path, format, files.encoding, within=piece.lines)
+    require(
+        reader.features is not None or reader.classes or files.format == "crfsuite",
+        'a tagger reads columns through features="pos", "ner" or a Template; '
+        'for a file of CRFsuite\'s features, use Files(paths, "crfsuite")',
+    )
+    file = open_for(reader, piece.path, files.format, files.encoding, piece.lines)
     return labelled_items(file, reader, files.label_column)
 
 

@@ -172,7 +172,8 @@ class Tagger(Estimator):
         With a Dask `client` its workers do the work. X and y may then be bags, or X alone may be
         files or a bag of pairs.
         """
-        settings = self._training_settings(dev, presets.suited(self.features), client)
+        settings = self._training_settings(dev, presets.suited(self.features))
+        self._check_place(X, dev, client, settings)
         selection, earlier = self._selection(), self._earlier() if self.warm_start else None
         problem: Problem | ShardedProblem
         if client is None:
@@ -296,8 +297,7 @@ class Tagger(Estimator):
         """Why one sequence gets its labels, and not the `expected` ones."""
         from tagloom.tasks.explanation.tagging import explain_labels
 
-        word_column = self.layout.word if self.layout else 0
-        return explain_labels(self._fitted(self._model), x, expected, word_column)
+        return explain_labels(self._fitted(self._model), x, expected, self.reader().word_column)
 
     def summary(self, top: int = 10) -> "Summary":
         """Settings, sizes, history, transitions, and the `top` features of each label."""
