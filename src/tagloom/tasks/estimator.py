@@ -104,7 +104,7 @@ class Estimator(ABC):
             require_shardable(settings)
         elif isinstance(data, str | os.PathLike | Files):
             raise TagloomError(
-                f"expected a list, not {excerpt(data)}; a file needs a Dask client=, "
+                f"expected a list of sentences, not {excerpt(data)}; a file needs a Dask client=, "
                 "or to be read first by read_words or read_columns"
             )
 
