@@ -65,10 +65,13 @@ def files() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_text_of(text := Path(folder, "text"), 200)
         ours, peer = least_costs(
-            lambda: process_cost("-m", "tagloom", "segment", text, output=Path(folder, "out")),
+            lambda: process_cost(
+                "-m", "tagloom", "segment", text, "--jobs=2", output=Path(folder, "out")
+            ),
             lambda: process_cost("-c", RJIEBA_TWICE, text),
+            rounds=5,
         )
-    rows = [("`tagloom segment`", *ours), ("rjieba, in each of two processes", *peer)]
+    rows = [("`tagloom segment`, two threads", *ours), ("rjieba, in each of two processes", *peer)]
     rows = [(name, time, f"{peer.seconds / time:.2f}x", round(peak)) for name, time, peak in rows]
     show("File to file, 200 MB", ["", "seconds", "speed", "peak MB"], rows)
 

@@ -131,7 +131,10 @@ def crf() -> None:
     chunks, month = CORPORA / "conll2000/train.txt", CORPORA / PEOPLES_DAILY
     chunker = functools.partial(Tagger, Template(TEMPLATE), all_possible_states=False, n_jobs=1)
     segmenter = functools.partial(Segmenter, algorithm="lbfgs", n_jobs=1)
+    window = Template("B\nU0:%x[-1,0]\nU1:%x[0,0]\nU2:%x[1,0]")
+    pos = functools.partial(Tagger, window, all_possible_states=False, n_jobs=1)
     jobs = {
+        "POS, People's Daily": (pos, month, lambda: read_columns(month)),
         "chunker, CoNLL-2000": (chunker, chunks, lambda: read_columns(chunks)),
         "segmenter, People's Daily": (segmenter, month, lambda: [read_words(month)]),
     }
@@ -152,8 +155,8 @@ def crf() -> None:
             def shared(make: Any = make, path: Path = path) -> Any:
                 return timed_fit(make(), path, client=client)
 
-            one, two = least_costs(alone, shared, rounds=2)
-            sent = (bytes_on_loopback() - traffic[1]) / 2 - (traffic[1] - traffic[0])
+            one, two = least_costs(alone, shared, rounds=1)
+            sent = (bytes_on_loopback() - traffic[1]) - (traffic[1] - traffic[0])
             for where, fit, traffic in (("one thread", one, ""), ("two workers", two, sent)):
                 total, each, count, loss = fit
                 megabytes = traffic and f"{traffic / (count - 1) / 1e6:.1f}"

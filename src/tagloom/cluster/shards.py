@@ -149,6 +149,8 @@ def _digest(function: Callable[[Iterable[Any]], Any], number: int, items: Iterab
 class Shards:
     def __init__(self, client: Any, futures: list[Any], homes: list[str]) -> None:
         self._client, self._futures, self._homes = client, futures, homes
+        # Elsewhere the driver may have no route to the workers but through the scheduler.
+        self._is_near = all("://127.0.0.1:" in at for at in (client.scheduler.address, *homes))
 
     def map(self, function: Callable[..., Any], common: Any, each: Sequence[Any] = ()) -> Self:
         """`function(value, common)` for each shard, with its item of `each` if there are any."""
@@ -179,7 +181,7 @@ class Shards:
             while len(futures) > _FAN_IN:
                 groups = in_batches(futures, _FAN_IN)
                 futures = [self._client.submit(_sum, *group, pure=False) for group in groups]
-            return _sum(*self._client.gather(futures))
+            return _sum(*self._client.gather(futures, direct=self._is_near or None))
 
 
 def _same(value: Any) -> Any:

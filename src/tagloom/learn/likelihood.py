@@ -85,11 +85,11 @@ class Likelihood:
             calls = (some for some in numbered[1] if wanted)
             return sum(_sum(chain, examples, some, terms, trellis, sums) for some in calls), sums
 
-        loss, total, wanted = 0.0, np.zeros_like(chain.weights), True
+        loss, total, wanted = 0.0, chain.weights[:0], True
         try:
             for part, sums in ordered_map(run, enumerate(chunks or self._all), self._threads):
                 loss += part
-                total += sums
+                total = np.add(total, sums, out=total) if len(total) else sums.copy()
         finally:
             wanted = False  # After Ctrl-C, the threads leave their chunks unfinished.
         return loss, total

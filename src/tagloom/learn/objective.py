@@ -2,7 +2,7 @@
 
 from collections import deque
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -35,7 +35,8 @@ class LocalObjective:
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._problem, self._settings = problem, settings
-        self._free = np.flatnonzero(problem.learnable)
+        learnable = problem.learnable
+        self._free: Any = slice(None) if learnable.all() else np.flatnonzero(learnable)
 
     @cached_property
     def _likelihood(self) -> Likelihood:
@@ -45,7 +46,8 @@ class LocalObjective:
         self._problem.chain.weights[self._free] = weights
         descent = Descent(self._problem, self._settings)
         deque(descent.epochs(_WARM_UP_STEPS), maxlen=0)
-        return WarmStart(self._problem.chain.weights[self._free], *descent.survey(self._free))
+        reached = self._problem.chain.weights[self._free].copy()
+        return WarmStart(reached, *descent.survey(self._free))
 
     def sums(self, terms: Terms, weights: Array) -> tuple[float, Array]:
         self._problem.chain.weights[self._free] = weights

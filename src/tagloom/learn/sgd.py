@@ -78,7 +78,7 @@ class Descent:
 
     def survey(self, learnable: Array) -> tuple[Array, Array]:
         """For these weights, the largest value that each meets, and how many sequences touch it."""
-        shares = self._memory.shares[learnable]
+        shares = self._memory.shares[learnable].copy()
         uses = np.divide(1, shares, out=shares, where=shares > 0)
         return 1 / self._memory.rates[learnable], uses
 

@@ -50,11 +50,12 @@ def _write_words(properties: Array, codes: Array, ends: Array, out: Array, size:
 @inline
 def _write_utf8(code: int, out: Array, at: int) -> int:
     """Python's encoder needs the GIL, and would keep a second core half idle."""
-    if code < 0x80:
-        out[unsigned(at)] = code
-        return at + 1
-    length = 2 + (code >= 0x800) + (code >= 0x10000)
+    if 0x800 <= code < 0x10000:  # Chinese comes first.
+        out[unsigned(at)], out[unsigned(at + 1)] = 0xE0 | code >> 12, 0x80 | code >> 6 & 0x3F
+        out[unsigned(at + 2)] = 0x80 | code & 0x3F
+        return at + 3
+    length = 1 if code < 0x80 else 2 if code < 0x800 else 4
     for k in range(length - 1, 0, -1):
         out[unsigned(at + k)], code = 0x80 | code & 0x3F, code >> 6
-    out[unsigned(at)] = 0xF00 >> length | code
+    out[unsigned(at)] = code | (0xF00 >> length if length > 1 else 0)
     return at + length
