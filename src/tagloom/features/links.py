@@ -6,7 +6,6 @@ import numpy as np
 
 from tagloom.core.arrays import Array
 from tagloom.features.text_rules import bind
-from tagloom.native.casts import unsigned
 from tagloom.native.jit import inline, subroutine
 
 _ALPHANUMERIC, _HOST, _MAILBOX, _PATH, _OPENS_PATH, _TRAILING, _LETTER = (1 << k for k in range(7))
@@ -35,16 +34,13 @@ def _packed(text: str) -> int:
 _SETS = _character_sets()
 _DOMAINS = np.array([_packed(name) for name in "com cn org net edu gov io hk tw jp uk".split()])
 _WWW, _SLASHES = _packed("www."), _packed("://")
-_DOT, _COLON, _AT, _HYPHEN, _SLASH = map(ord, ".:@-/")
+_DOT, _AT, _HYPHEN, _SLASH = map(ord, ".@-/")
 _OPEN_ROUND, _CLOSE_ROUND, _OPEN_SQUARE, _CLOSE_SQUARE = map(ord, "()[]")
 
 
 @subroutine
 def mark_links(codes: Array, joints: Array) -> None:
-    n_signs = 0
-    for t in range(unsigned(len(codes))):
-        n_signs += (codes[t] == _DOT) | (codes[t] == _COLON)
-    start = 0 if n_signs else len(codes)  # Every link has one.
+    start = 0
     while start < len(codes):
         if not _is(codes, start, _ALPHANUMERIC):
             start += 1

@@ -59,7 +59,7 @@ def _mark_texts(tables: Unicode, whole: int, codes: Array, bounds: Array, joints
 
 @subroutine
 def mark_joints(tables: Unicode, whole: int, codes: Array, joints: Array) -> bool:
-    """Set the joint before each character. True if there is a letter or digit, as links have."""
+    """Set the joint before each character. True for an ASCII letter or digit, as links have."""
     state = base = every = 0  # `base` is the properties of the last cluster's first character
     for t in range(len(codes)):
         properties = signed(tables.properties[np.uint32(codes[unsigned(t)])])
@@ -69,7 +69,7 @@ def mark_joints(tables: Unicode, whole: int, codes: Array, joints: Array) -> boo
         kind = properties >> CLASS_BITS & GRAPHEME_KINDS - 1
         step = signed(tables.grapheme_steps[state * GRAPHEME_KINDS + kind])
         state = step & ~CONTINUES
-        every |= properties
+        every |= properties if codes[t] < 128 else 0
         if t and step & CONTINUES:
             joints[t] = GLUE
             continue

@@ -7,9 +7,12 @@ from tagloom.features.unicode import SPACE
 from tagloom.native.casts import signed, unsigned
 from tagloom.native.jit import inline, kernel
 from tagloom.native.memory import carve
+from tagloom.native.simd import equal_bits, lanes, load
 from tagloom.tasks.segmentation.decode import Decoder, carve_scratch, mark_ends, scratch_bytes
 
 _NEWLINE, _BLANK = ord("\n"), ord(" ")
+_LAST_SPACE = 0x3000
+_SIXTEEN = lanes(16)
 
 
 def spaced(decoder: Decoder, lines: str) -> bytes:
@@ -25,6 +28,8 @@ def _write_lines(decoder: Decoder, codes: Array, block: Array, out: Array) -> in
     first = size = 0
     while first < len(codes):
         last = first
+        while last + 16 <= len(codes) and not equal_bits(load(codes, last, _SIXTEEN), _NEWLINE):
+            last += 16
         while codes[unsigned(last)] != _NEWLINE:
             last += 1
         if last > first:
@@ -40,7 +45,7 @@ def _write_lines(decoder: Decoder, codes: Array, block: Array, out: Array) -> in
 def _write_words(properties: Array, codes: Array, ends: Array, out: Array, size: int) -> int:
     begins = 1
     for t in range(unsigned(len(codes))):
-        if not (properties[np.uint32(codes[t])] & SPACE and begins):
+        if codes[t] > _LAST_SPACE or not (properties[np.uint32(codes[t])] & SPACE and begins):
             size = _write_utf8(codes[t], out, size)
             out[unsigned(size)], begins = _BLANK, signed(ends[t])
             size += begins
