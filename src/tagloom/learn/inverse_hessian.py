@@ -18,7 +18,7 @@ _LANES = simd.lanes(ALIGNMENT)
 _BLOCK = 64 * ALIGNMENT  # items to sum in the vectors' own precision, before moving to float64
 
 # More memories mean fewer iterations. So a small model has up to 60, and only a huge one under 15.
-_CHEAP_BYTES, _MOST_BYTES = 80 << 20, 512 << 20
+_CHEAP_BYTES, _MOST_BYTES = 40 << 20, 512 << 20
 
 
 class _Steps(NamedTuple):

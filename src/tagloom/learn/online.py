@@ -52,7 +52,7 @@ class _Rule(NamedTuple):
 
 
 class _Memory(NamedTuple):
-    learnable: Array
+    learnable: Array  # empty if all are, which spares a cache miss for each term
     lagged: Array  # Σ (steps before an update) · update, so that mean(w) = w − lagged / steps
     variances: Array
     zeros: Array
@@ -70,7 +70,7 @@ class Learner:
         self._rule = rule
         self._steps = 0
         self._memory = _Memory(
-            learnable=problem.learnable,
+            learnable=problem.learnable[:0] if problem.learnable.all() else problem.learnable,
             lagged=aligned_zeros(size if rule.averaged else 0, chain.weights.dtype),
             variances=np.full(size if rule.step == _AROW else 0, rule.variance),
             zeros=np.zeros(0 if rule.step == _UNIT_STEP else size),
@@ -221,7 +221,8 @@ def _update(
         if rule.averaged:
             prefetch(memory.lagged, index)
         deficit -= weights[index] * values[term]
-        values[term] *= memory.learnable[index]
+        if len(memory.learnable):
+            values[term] *= memory.learnable[index]
         norm += values[term] * values[term] * (memory.variances[index] if rule.step == _AROW else 1)
 
     if rule.step == _UNIT_STEP:
