@@ -32,12 +32,12 @@ def on_names(model: Any) -> Any:
 
 TASKS: dict[str, dict[str, Callable[[], Any]]] = {
     "chinese-names/{}.csv": {
-        '`Classifier("name")`': lambda: Classifier("name"),
+        '`Classifier("name")`': lambda: Classifier("name", n_jobs=1),
         "scikit-learn, `Perceptron`": lambda: on_names(Perceptron()),
         "scikit-learn, `LogisticRegression`": lambda: on_names(LogisticRegression()),
     },
     "thucnews-titles/{}.tsv": {
-        '`Classifier("text")`': lambda: Classifier("text"),
+        '`Classifier("text")`': lambda: Classifier("text", n_jobs=1),
         "scikit-learn, tf-idf and `LinearSVC`": lambda: make_pipeline(
             TfidfVectorizer(analyzer="char", ngram_range=(1, 2)), LinearSVC()
         ),

@@ -46,7 +46,7 @@ def scored(title: str, *, test: bool) -> None:
     rows = []
     for task, (features, *_) in TASKS.items():
         train, (X, y) = split(task, test=test)
-        tagger = Tagger(features, partial=True)  # The Chinese treebank lacks some tags.
+        tagger = Tagger(features, partial=True, n_jobs=1)  # The Chinese treebank lacks some tags.
         Tagger(features, partial=True, max_iter=1).fit(*train)  # Fill the kernel cache.
         elapsed = seconds(lambda t=tagger, d=train: t.fit(*d))
         answers = tagger.predict(X)
